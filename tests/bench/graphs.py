@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gzip
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -33,9 +33,20 @@ class Graph:
     n: int
     edges: Any  # an m by 2 array
     directed: bool = False
+    weights: Any = None  # one for each edge. Edgewise and igraph call them `weight`, whether or not they are lengths.
+
+    def weighted(self) -> Graph:
+        """The same graph with whole weights from 1 to 255, whose sums are exact."""
+        return replace(self, weights=np.random.default_rng(0).integers(1, 256, len(self.edges)))
 
     def text(self) -> bytes:
-        return str(pd.DataFrame(self.edges).to_csv(sep=" ", header=False, index=False)).encode()
+        table = pd.DataFrame(self.edges)
+        if self.weights is not None:
+            table["weight"] = self.weights
+        return str(table.to_csv(sep=" ", header=False, index=False)).encode()
+
+    def values(self) -> Any:
+        return np.ones(len(self.edges)) if self.weights is None else self.weights.astype(np.float64)
 
     def send(self, service: Edgewise, name: str = "g") -> None:
         service.upload(name, self.text(), directed=self.directed)
@@ -47,20 +58,33 @@ class Graph:
     def igraph(self) -> Any:
         import igraph
 
-        return igraph.Graph(self.n, self.edges, directed=self.directed)
+        graph = igraph.Graph(self.n, self.edges, directed=self.directed)
+        if self.weights is not None:
+            graph.es["weight"] = self.values().tolist()
+        return graph
 
     def networkit(self) -> Any:
         import networkit
 
         networkit.setNumberOfThreads(THREADS)
-        graph = networkit.Graph(self.n, directed=self.directed)
-        graph.addEdges(tuple(np.ascontiguousarray(self.edges[:, end], dtype=np.uint64) for end in (0, 1)))
+        graph = networkit.Graph(self.n, weighted=self.weights is not None, directed=self.directed)
+        ends = tuple(np.ascontiguousarray(self.edges[:, end], dtype=np.uint64) for end in (0, 1))
+        graph.addEdges(ends if self.weights is None else (self.values(), ends))
+        return graph
+
+    def rustworkx(self) -> Any:
+        """Each edge holds its weight, or 1, so `float` serves as the function that reads one."""
+        import rustworkx
+
+        graph = rustworkx.PyDiGraph() if self.directed else rustworkx.PyGraph()
+        graph.add_nodes_from(range(self.n))
+        graph.add_edges_from(list(zip(*self.edges.T.tolist(), self.values().tolist(), strict=True)))
         return graph
 
     def scipy(self) -> Any:
         import scipy.sparse
 
-        matrix = scipy.sparse.csr_array((np.ones(len(self.edges)), self.edges.T), shape=(self.n, self.n))
+        matrix = scipy.sparse.csr_array((self.values(), self.edges.T), shape=(self.n, self.n))
         return matrix if self.directed else (matrix + matrix.T).tocsr()
 
 
@@ -86,6 +110,14 @@ def lattice(side: int) -> Graph:
     grid = np.arange(side * side).reshape(side, side)
     across, down = (grid[:, :-1], grid[:, 1:]), (grid[:-1], grid[1:])
     return simple(f"{side} × {side} lattice", np.vstack([np.c_[a.ravel(), b.ravel()] for a, b in (across, down)]))
+
+
+@cache
+def roads(side: int, weighted: bool = True) -> Graph:
+    """A lattice with 30% of its edges gone: one giant component of long, winding paths, and many crumbs."""
+    edges = lattice(side).edges
+    graph = simple(f"{side} × {side} roads", edges[np.random.default_rng(0).random(len(edges)) >= 0.3])
+    return graph.weighted() if weighted else graph
 
 
 @cache
