@@ -9,8 +9,8 @@ VERSION := 0.1.0
 BUILD := build$(if $(SANITIZE),/$(SANITIZE))
 MAKEFLAGS += --no-builtin-rules --no-print-directory --output-sync=target $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
-CORE_PACKAGES := jansson libxxhash stb zlib liblzma libzstd expat libarchive openblas lapacke
-SERVER_PACKAGES := libmicrohttpd gnutls sqlite3 libcurl libnats
+CORE_PACKAGES := jansson libxxhash stb zlib liblzma libzstd expat libarchive openblas lapacke sqlite3
+SERVER_PACKAGES := libmicrohttpd gnutls libcurl libnats
 sanitize_address := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize_thread := -O1 -g1 -fsanitize=thread
 

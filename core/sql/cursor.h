@@ -1,0 +1,33 @@
+/* The half of a virtual table that runs: it carries out the plan that virtual_table.c chose, and hands over cells. */
+#pragma once
+
+#include "core/io/print.h"
+#include "core/sql/row_index.h"
+#include "core/sql/virtual_table.h"
+
+typedef struct {
+    const ew_column *column;
+    const ew_row_index *index; /* made when first needed, as is the next */
+    ew_dictionary strings;
+} ew_declared_column;
+
+struct ew_virtual_table {
+    sqlite3_vtab base;
+    sqlite3_module module;
+    ew_task *task;
+    ew_sql_table source;
+    const ew_sql_names *names;
+    const char *sql;
+    ew_dictionary declared; /* the names of the columns, in SQLite's order. The row's number comes after them */
+    ew_declared_column *columns;
+    ew_printer scratch;
+};
+
+typedef enum { EW_SQL_SCAN, EW_SQL_LOOK_UP, EW_SQL_ASCEND, EW_SQL_DESCEND, EW_SQL_METHODS } ew_sql_method;
+
+/* A plan as one number, SQLite's idxNum. */
+static inline int ew_sql_plan(ew_sql_method method, int column) {
+    return column * EW_SQL_METHODS + (int)method;
+}
+
+extern const sqlite3_module ew_sql_cursor_methods;

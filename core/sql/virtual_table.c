@@ -1,0 +1,126 @@
+#include "core/sql/virtual_table.h"
+
+#include "core/sql/cells.h"
+#include "core/sql/cursor.h"
+
+/* It stands for the columns of a wide table that are not declared, so only `*` reads it. */
+#define OTHER_COLUMNS "\xfd"
+
+enum { MAX_DECLARED = 1998 };
+
+static bool may_name(const char *sql, const char *name) {
+    return strcasestr(sql, name) || strpbrk(name, "\"`");
+}
+
+static ew_status declare_column(ew_virtual_table *v, ew_buffer *sql, const char *name, const ew_column *c,
+                                bool hidden) {
+    uint32_t number;
+    if (!(name = ew_sql_mark_name(v->task, v->names, name)))
+        return ew_failure(v->task);
+    EW_TRY(ew_dictionary_add(v->task, &v->declared, ew_text_of(name), &number));
+    v->columns[number].column = c;
+    EW_TRY(ew_buffer_printf(v->task, sql, "\""));
+    for (const char *at = name; *at; at++)
+        EW_TRY(ew_buffer_add(v->task, sql, *at == '"' ? "\"\"" : at, 1 + (*at == '"')));
+    return ew_buffer_printf(v->task, sql, "\" %s%s, ", hidden ? "HIDDEN " : "", ew_sql_type(c));
+}
+
+static ew_status write_declaration(ew_virtual_table *v, ew_buffer *sql) {
+    const ew_table *table = v->source.table;
+    bool wide = table->count > MAX_DECLARED / 2;
+    EW_NEW(v->task, v->columns, 2 * (size_t)table->count);
+    EW_TRY(ew_buffer_printf(v->task, sql, "CREATE TABLE x("));
+    for (const ew_column *c = table->columns; c < table->columns + table->count; c++)
+        if (table->count <= MAX_DECLARED || may_name(v->sql, c->name))
+            EW_TRY(declare_column(v, sql, c->name, c, false));
+    for (const ew_column *c = table->columns; c < table->columns + table->count; c++)
+        if (c->alias && ew_table_find_given(table, c->alias) == c && strcasecmp(c->alias, c->name) != 0 &&
+            (!wide || may_name(v->sql, c->alias)))
+            EW_TRY(declare_column(v, sql, c->alias, c, true));
+    return ew_buffer_printf(v->task, sql, EW_SQL_ROW_COLUMN " HIDDEN%s)",
+                            table->count > MAX_DECLARED ? ", " OTHER_COLUMNS : "");
+}
+
+static int connect_table(sqlite3 *db, void *table, int count, const char *const *arguments, sqlite3_vtab **connected,
+                         char **error) {
+    ew_virtual_table *v = table;
+    ew_buffer sql = {0};
+    if (write_declaration(v, &sql) != EW_OK)
+        return SQLITE_NOMEM;
+    *connected = &v->base;
+    return sqlite3_declare_vtab(db, sql.data);
+}
+
+static int disconnect_table(sqlite3_vtab *table) {
+    return SQLITE_OK;
+}
+
+static const ew_column *indexable(const ew_virtual_table *v, int number) {
+    const ew_column *c = number >= 0 && (uint32_t)number < v->declared.strings.count ? v->columns[number].column : NULL;
+    return c && !v->source.piece && ew_can_index(c, v->source.table->rows) ? c : NULL;
+}
+
+/* A guess at how many rows share a value. It needs no cells, so a plan does not depend on what has been indexed. */
+static double rows_per_value(const ew_column *c, double rows) {
+    double values = ew_is_coded(c->type) ? c->strings.count : c->type == EW_BOOL ? 2 : sqrt(rows);
+    return EW_MAX(rows / EW_MAX(values, 1), 1);
+}
+
+/* Takes the most selective equality as a look-up, or else a scan in the order that is asked for. A look-up may find
+ * too many rows, for SQLite tests each again by its own rules. */
+static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
+    const ew_virtual_table *v = (ew_virtual_table *)table;
+    double all = (double)v->source.table->rows + 2, rows = all;
+    int best = -1;
+    for (int i = 0; i < info->nConstraint; i++) {
+        const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+        const ew_column *c = indexable(v, constraint->iColumn);
+        if (!c || !constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
+            continue;
+        const char *collation = sqlite3_vtab_collation(info, i);
+        if ((strcasecmp(collation, "BINARY") == 0 || strcasecmp(collation, "time") == 0) &&
+            rows_per_value(c, all - 1) < rows) {
+            rows = rows_per_value(c, all - 1);
+            best = i;
+        }
+    }
+    const ew_column *order = info->nOrderBy == 1 ? indexable(v, info->aOrderBy->iColumn) : NULL;
+    if (best >= 0) {
+        info->aConstraintUsage[best].argvIndex = 1;
+        info->idxNum = ew_sql_plan(EW_SQL_LOOK_UP, info->aConstraint[best].iColumn);
+    } else if (order && order->type != EW_U64) { /* of which the largest are rounded, and so may tie */
+        info->orderByConsumed = true;
+        info->idxNum = ew_sql_plan(info->aOrderBy->desc ? EW_SQL_DESCEND : EW_SQL_ASCEND, info->aOrderBy->iColumn);
+    }
+    info->estimatedRows = (sqlite3_int64)rows;
+    info->estimatedCost = rows;
+    return SQLITE_OK;
+}
+
+ew_status ew_virtual_table_add(ew_task *t, sqlite3 *db, const ew_sql_names *names, const char *sql, ew_sql_table table,
+                               ew_virtual_table **added) {
+    ew_virtual_table *v;
+    EW_NEW(t, v, 1);
+    *v = (ew_virtual_table){.task = t, .source = table, .names = names, .sql = sql, .scratch = {t}};
+    v->module = ew_sql_cursor_methods;
+    v->module.xConnect = connect_table;
+    v->module.xBestIndex = choose_plan;
+    v->module.xDisconnect = disconnect_table;
+    *added = v;
+    return sqlite3_create_module(db, table.name, &v->module, v) == SQLITE_OK ? EW_OK : ew_out_of_memory(t);
+}
+
+const ew_column *ew_virtual_column(const ew_virtual_table *v, const char *name) {
+    uint32_t number = v->declared.strings.count ? ew_dictionary_find(&v->declared, ew_text_of(name)) : EW_NONE;
+    return number == EW_NONE ? NULL : v->columns[number].column;
+}
+
+ew_status ew_virtual_table_read(const ew_virtual_table *v, const char *name) {
+    if (strcmp(name, OTHER_COLUMNS) == 0)
+        return ew_fail(v->task, EW_INVALID_PARAMETER, "The table '%s' has too many columns for *. Name those you need.",
+                       v->source.name);
+    const ew_column *c = ew_virtual_column(v, name);
+    if (c && v->source.reads)
+        v->source.reads[c - v->source.table->columns] = true;
+    return EW_OK;
+}
