@@ -1,6 +1,6 @@
 #include "core/catalog/network.h"
 
-#include "core/gnn/train.h"
+#include "core/gnn/node_head.h"
 #include "core/learn/tasks/network_model.h"
 
 static ew_network_graph graph_of(const ew_input *in) {
@@ -12,16 +12,16 @@ static ew_status add_embedding(ew_task *t, const ew_matrix *embedding, ew_result
                         (ew_column){"embedding", EW_F32, EW_FIXED, embedding->columns, .values = embedding->values});
 }
 
-static ew_status summarize_training(ew_task *t, const ew_trained *trained, ew_result *out) {
+static ew_status summarize_training(ew_task *t, const ew_trainer *trained, ew_result *out) {
     json_t *history;
     EW_JSON(t, history, json_array());
     for (uint32_t i = 0; i < trained->epochs; i++) {
         const ew_epoch *e = &trained->history[i];
         json_t *item = json_pack("{s:i, s:o}", "epoch", (int)i + 1, "loss", ew_json_number(e->loss));
         EW_TRY(ew_json_append(t, history, item));
-        if (!isnan(e->val_accuracy)) {
-            EW_TRY(ew_json_set(t, item, "val_loss", ew_json_number(e->val_loss)));
-            EW_TRY(ew_json_set(t, item, "val_accuracy", ew_json_number(e->val_accuracy)));
+        if (!isnan(e->val.loss)) {
+            EW_TRY(ew_json_set(t, item, "val_loss", ew_json_number(e->val.loss)));
+            EW_TRY(ew_json_set(t, item, "val_accuracy", ew_json_number(e->val.accuracy)));
         }
     }
     EW_TRY(ew_summarize(t, out, "best_epoch", json_integer(trained->best + 1)));
@@ -45,12 +45,13 @@ static ew_status train(ew_task *t, const ew_input *in, ew_architecture design, c
                                     .patience = ew_arg_integer(in, "patience"),
                                     .seed = in->seed};
     ew_network n;
-    ew_trained trained;
+    ew_node_head head = {&n, &c->x, examples, EW_STOP_BY_ACCURACY};
+    ew_trainer trained;
     EW_TRY(ew_network_open_on(t, graph_of(in), design, &n));
-    EW_TRY(ew_network_train(&n, &c->x, examples, &training, &trained));
+    EW_TRY(ew_train_on_nodes(&head, &training, &trained));
     if (examples)
-        EW_TRY(ew_classifier_report(t, c, &trained.inference.outputs, out));
-    EW_TRY(add_embedding(t, &trained.inference.embedding, out));
+        EW_TRY(ew_classifier_report(t, c, &head.inference.outputs, out));
+    EW_TRY(add_embedding(t, &head.inference.embedding, out));
     EW_TRY(summarize_training(t, &trained, out));
     return ew_network_save(t, &n, out->model);
 }

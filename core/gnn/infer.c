@@ -5,7 +5,7 @@
 enum { FLOATS_PER_PIECE = 1 << 14 };
 
 static uint32_t embedding_layer(const ew_network *n) {
-    return n->design.layers - (n->design.unsupervised || n->design.layers == 1 ? 1 : 2);
+    return n->depth - (n->design.unsupervised || n->depth == 1 ? 1 : 2);
 }
 
 /* Where one batch can reach every node, several would only do the same work again. But an LSTM keeps a state for each
@@ -54,7 +54,7 @@ static ew_status infer_minibatch(ew_network *n, const ew_minibatch *batch, size_
     EW_TRY(ew_network_forward(n, batch, 0, 0));
     inference->subgraph = batch->subgraph;
     if (!n->design.unsupervised)
-        EW_TRY(copy_outputs(n, &batch->subgraph, n->design.layers - 1, &inference->outputs, first));
+        EW_TRY(copy_outputs(n, &batch->subgraph, n->depth - 1, &inference->outputs, first));
     return copy_outputs(n, &batch->subgraph, embedding_layer(n), &inference->embedding, first);
 }
 
@@ -129,10 +129,23 @@ static ew_status infer_by_minibatches(ew_network *n, const ew_features *x, const
     return EW_OK;
 }
 
+/* A projection needs no neighbours, so it takes the nodes in runs. */
+static ew_status infer_projection(ew_network *n, uint32_t layer, const ew_features *x, const ew_matrix *y) {
+    enum { RUN = 1 << 14 };
+    for (size_t first = 0; first < y->rows; first += RUN) {
+        size_t count = EW_MIN(RUN, y->rows - first);
+        ew_minibatch batch = {{.seed_count = count}, ew_features_slice(x, first, first + count)};
+        EW_TRY(ew_arena_reset(n->task, &n->workspace.arena));
+        EW_TRY(ew_network_forward_layer(n, &batch, layer));
+        EW_TRY(copy_outputs(n, &batch.subgraph, layer, y, first));
+    }
+    return EW_OK;
+}
+
 /* Fills y with one layer's outputs for all nodes. A pass takes as many targets as the layer has in a training step. */
 static ew_status infer_layer(ew_network *n, uint32_t layer, const ew_features *x, const ew_matrix *y) {
     inference_plan q = {NULL, y->rows, .sampler = n->sampler, n->design.seed};
-    q.sampler.first_hop = n->design.layers - 1 - layer;
+    q.sampler.first_hop = n->design.layers - 1 - (layer - ew_has_projections(&n->design));
     q.sampler.depth = 1;
     ew_sampler inner = {.depth = q.sampler.first_hop, .fanouts = q.sampler.fanouts};
     q.size = (size_t)fmin(ew_max_sampled_nodes(&inner, n->design.batch_size), (double)q.count);
@@ -147,14 +160,14 @@ static ew_status infer_layer(ew_network *n, uint32_t layer, const ew_features *x
 
 /* The hidden layers alternate between two matrices, so that the last of them lands in the embedding. */
 static ew_status infer_by_layers(ew_network *n, ew_features x, const ew_inference *inference) {
-    uint32_t layers = n->design.layers, embedded = embedding_layer(n);
+    uint32_t layers = n->depth, embedded = embedding_layer(n);
     ew_phases phases = ew_phases_begin(n->task, layers);
     for (uint32_t i = 0; i < layers; i++) {
         const ew_matrix *y = i + 1 == layers      ? &inference->outputs
                              : (embedded - i) % 2 ? &inference->spare
                                                   : &inference->embedding;
         ew_phase(&phases, NULL, 1);
-        EW_TRY(infer_layer(n, i, &x, y));
+        EW_TRY(n->layers[i].kind == &ew_dense ? infer_projection(n, i, &x, y) : infer_layer(n, i, &x, y));
         x = ew_features_of(*y);
     }
     ew_phases_end(&phases);

@@ -5,17 +5,25 @@
 
 enum { EW_MAX_PARAMETERS = 5, EW_MAX_SAVED = 4 };
 
+/* A layer computes y = activation(norm(f(x) + x W_self) + bias) + x, where f is what its kind supplies and sees x
+ * after dropout. The network adds the rest, and any of W_self, the norm and the last term may be absent. */
 struct ew_layer {
     const ew_architecture *design;
+    const ew_layer_kind *kind;
     size_t inputs, outputs; /* widths */
     uint32_t heads;
+    ew_activation activation;
+    bool has_dropout, is_residual;
     ew_parameter parameters[EW_MAX_PARAMETERS], bias; /* stored models hold their values in this order */
+    ew_parameter self, gain;                          /* W_self and the norm's gain; an absent one has no rows */
 
     /* The pass in progress. */
-    const ew_hop *hops;           /* outward from the layer's targets */
+    const ew_hop *hops;           /* outward from the layer's targets; NULL in a dense layer */
     const ew_basis *target_basis; /* a Spectral CNN has no hops, but the rows of its basis at the targets */
     ew_features x;                /* [sources, inputs], after dropout */
     ew_matrix y;                  /* [targets, outputs] */
+    ew_matrix activated;          /* y before x is added */
+    ew_layer_norm *norm;
     uint64_t dropout_seed;
 
     /* What forward() leaves for backward(). */
@@ -44,7 +52,22 @@ struct ew_layer_kind {
 
     /* Stored models know the kind and its parameters by these names. */
     const char *name, *parameter_names[EW_MAX_PARAMETERS];
+
+    bool weighs_self; /* f has weights for a node's own row, so a residual layer needs no W_self */
 };
+
+static inline ew_layer *ew_last_layer(const ew_network *n) {
+    return &n->layers[n->depth - 1];
+}
+
+/* The layers of the design's own kind, from 0. */
+static inline ew_layer *ew_graph_layer(const ew_network *n, uint32_t i) {
+    return &n->layers[i + ew_has_projections(&n->design)];
+}
+
+/* Every parameter that a layer may have, by a number below EW_LAYER_PARAMETERS. An absent one has no rows. */
+enum { EW_KIND_PARAMETERS = EW_MAX_PARAMETERS + 1, EW_LAYER_PARAMETERS = EW_KIND_PARAMETERS + 2 };
+ew_parameter *ew_layer_parameter(ew_layer *l, uint32_t index, const char **name);
 
 /* A parameter that starts at random, with the bound of Glorot and Bengio, "Understanding the difficulty of training
  * deep feedforward neural networks", 2010. */

@@ -6,19 +6,41 @@
 #include "core/learn/labels/labels.h"
 #include "core/paths/walks.h"
 
-/* Cross-entropy: of the softmax, or with several labels the sum over each one's logistic function. */
+/* A network's outputs for some of the examples, which may be nodes, members or pairs. */
 typedef struct {
     const ew_examples *examples;
-    const ew_node *nodes; /* distinct */
-    size_t count;
-    const ew_matrix *logits;
-    const uint32_t *rows; /* of each node in `logits`; NULL if they are in order */
-    ew_matrix *gradient;  /* zeros in the shape of `logits`, or NULL */
+    ew_row_list rows; /* of the examples; distinct */
+    const ew_matrix *outputs;
+    const uint32_t *output_rows; /* where each of `rows` stands in `outputs`; NULL if they are in order */
+} ew_scored_rows;
 
-    double loss, accuracy; /* the results; the accuracy is computed only if `gradient` is NULL */
-} ew_cross_entropy;
+/* Cross-entropy for classes: of the softmax, or with several labels the sum over each one's logistic function. Two
+ * classes may have one output or two. Half the squared error for a number. `gradient` starts as zeros in the shape of
+ * the outputs. */
+ew_status ew_supervised_loss(ew_workspace *ws, const ew_scored_rows *scored, ew_matrix *gradient, double *loss);
 
-ew_status ew_classification_loss(ew_workspace *ws, ew_cross_entropy *c);
+/* How a network does on held-out rows. */
+typedef struct {
+    double loss;
+    double accuracy; /* NaN for a number */
+    double score;    /* what epochs and settings are chosen by; higher is better */
+} ew_validation;
+
+static inline bool ew_validates_better(ew_validation a, ew_validation b) {
+    return a.score == b.score ? a.loss < b.loss : a.score > b.score;
+}
+
+/* What the score is. For a number it is always minus the loss. */
+typedef enum {
+    /* With two classes, the mean of the AUC and of the rarer class's average precision; with several labels, minus the
+     * loss; else the accuracy. Where a class is rare, accuracy says nothing, and the loss is nearly as low for a
+     * network that knows only that it is rare. */
+    EW_STOP_BY_RANKING,
+    EW_STOP_BY_ACCURACY /* the accuracy, but with two classes minus the loss */
+} ew_stopping;
+
+ew_status ew_validate_outputs(ew_workspace *ws, const ew_scored_rows *scored, ew_stopping stopping,
+                              ew_validation *figures);
 
 /* GraphSAGE's loss without labels, on outputs that are scaled to unit length. Each anchor is pulled towards a node that
  * a short random walk from it visited, and pushed away from negative samples, which the whole mini-batch shares and

@@ -4,22 +4,53 @@
 
 enum { ALIGNMENT = 16, INITIAL_GRAIN = 1 << 16 };
 
+ew_parameter *ew_layer_parameter(ew_layer *l, uint32_t index, const char **name) {
+    assert(index < EW_LAYER_PARAMETERS);
+    static const char *const names[] = {"bias", "self_weights", "norm_gain"};
+    ew_parameter *shared[] = {&l->bias, &l->self, &l->gain};
+    *name = index < EW_MAX_PARAMETERS ? l->kind->parameter_names[index] : names[index - EW_MAX_PARAMETERS];
+    return index < EW_MAX_PARAMETERS ? &l->parameters[index] : shared[index - EW_MAX_PARAMETERS];
+}
+
+/* First come each layer's own parameters and its bias, and then those that the network adds to the layers. */
 static ew_parameter *parameter_of(const ew_network *n, size_t index) {
-    ew_layer *l = &n->layers[index / (EW_MAX_PARAMETERS + 1)];
-    index %= EW_MAX_PARAMETERS + 1;
-    return index < EW_MAX_PARAMETERS ? &l->parameters[index] : &l->bias;
+    const char *name;
+    size_t own = (size_t)n->depth * EW_KIND_PARAMETERS;
+    if (index < own)
+        return ew_layer_parameter(&n->layers[index / EW_KIND_PARAMETERS], index % EW_KIND_PARAMETERS, &name);
+    return ew_layer_parameter(&n->layers[index % n->depth], index / n->depth, &name);
 }
 
 static size_t parameter_count(const ew_network *n) {
-    return (size_t)n->design.layers * (EW_MAX_PARAMETERS + 1);
+    return (size_t)n->depth * EW_LAYER_PARAMETERS;
 }
 
 static size_t padded_size(const ew_matrix *m) {
     return (m->rows * m->columns + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-/* All parameters lie in one array, so that they are updated, saved and restored at once. Stored models hold that
- * array: layer by layer, the parameters and then the bias, each padded to a multiple of ALIGNMENT floats. */
+static void declare_layer(const ew_network *n, uint32_t i) {
+    const ew_architecture *design = &n->design;
+    ew_layer *l = &n->layers[i];
+    bool last = i + 1 == n->depth, is_projection = ew_has_projections(design) && (i == 0 || last);
+    l->design = design;
+    l->kind = is_projection ? &ew_dense : design->kind;
+    l->heads = last ? 1 : EW_MAX(design->heads, 1);
+    l->inputs = i ? l[-1].outputs : design->inputs;
+    l->outputs = last ? design->outputs : design->hidden * l->heads;
+    l->activation = last || is_projection ? EW_LINEAR : l->kind->activation;
+    l->has_dropout = !is_projection || last || l->inputs > l->outputs; /* a few features have none to spare */
+    l->is_residual = design->residual && !is_projection;
+    l->bias = ew_zero_parameter(1, l->outputs);
+    if (l->is_residual && !l->kind->weighs_self)
+        l->self = ew_glorot_parameter(l->inputs, l->outputs);
+    if (design->layer_norm && !last && !is_projection)
+        l->gain = ew_zero_parameter(1, l->outputs);
+    l->kind->declare_parameters(design, l);
+}
+
+/* All parameters lie in one array, so that they are updated and restored at once. Each is padded to a multiple of
+ * ALIGNMENT floats. */
 ew_status ew_network_open(ew_task *t, const ew_architecture *design, const ew_graph *g, ew_network *n) {
     assert(design->layers >= 1 && design->layers <= EW_MAX_LAYERS && design->heads <= EW_MAX_HEADS);
     assert(!g->directed);
@@ -27,17 +58,10 @@ ew_status ew_network_open(ew_task *t, const ew_architecture *design, const ew_gr
     design = &n->design;
     design->kind->configure_sampler(design, &n->sampler);
     EW_NEW(t, n->sampler.row_of_node, g->n);
-    EW_NEW(t, n->layers, design->layers);
-    for (uint32_t i = 0; i < design->layers; i++) {
-        ew_layer *l = &n->layers[i];
-        bool last = i + 1 == design->layers;
-        l->design = design;
-        l->heads = last ? 1 : EW_MAX(design->heads, 1);
-        l->inputs = i ? l[-1].outputs : design->inputs;
-        l->outputs = last ? design->outputs : design->hidden * l->heads;
-        l->bias = ew_zero_parameter(1, l->outputs);
-        design->kind->declare_parameters(design, l);
-    }
+    n->depth = design->layers + 2 * ew_has_projections(design);
+    EW_NEW(t, n->layers, n->depth);
+    for (uint32_t i = 0; i < n->depth; i++)
+        declare_layer(n, i);
     for (size_t i = 0; i < parameter_count(n); i++)
         n->size += padded_size(&parameter_of(n, i)->value);
     EW_NEW(t, n->weights, n->size);
@@ -69,17 +93,23 @@ ew_status ew_network_initialize(ew_network *n, uint64_t seed) {
     return EW_OK;
 }
 
-static ew_activation activation_after(const ew_network *n, uint32_t layer) {
-    return layer + 1 < n->design.layers ? n->design.kind->activation : EW_LINEAR;
-}
-
 /* The caller has set the layer's hops and inputs. */
-static ew_status forward_layer(ew_network *n, uint32_t layer) {
-    ew_layer *l = &n->layers[layer];
-    EW_TRY(ew_op_dropout(&n->workspace, &l->x, &l->dropout_seed));
-    EW_TRY(ew_op_new(&n->workspace, l->hops ? l->hops->edges.rows : l->x.rows, l->outputs, &l->y));
-    EW_TRY(n->design.kind->forward(&n->workspace, l));
-    return ew_op_activate(&n->workspace, activation_after(n, layer), &l->bias, &l->y);
+static ew_status forward_layer(ew_workspace *ws, ew_layer *l) {
+    ew_matrix input = l->x.dense;
+    if (l->has_dropout)
+        EW_TRY(ew_op_dropout(ws, &l->x, &l->dropout_seed));
+    EW_TRY(ew_op_new(ws, l->hops ? l->hops->edges.rows : l->x.rows, l->outputs, &l->y));
+    EW_TRY(l->kind->forward(ws, l));
+    if (l->self.value.rows)
+        EW_TRY(ew_op_linear(ws, &l->x, &l->self, 1, &l->y));
+    if (l->gain.value.rows)
+        EW_TRY(ew_op_layer_norm(ws, &l->gain, &l->norm, &l->y));
+    EW_TRY(ew_op_activate(ws, l->activation, &l->bias, &l->y));
+    l->activated = l->y;
+    if (!l->is_residual)
+        return EW_OK;
+    EW_TRY(ew_op_new(ws, l->activated.rows, l->outputs, &l->y));
+    return ew_op_add(ws, &l->activated, &input, &l->y);
 }
 
 ew_status ew_network_forward(ew_network *n, const ew_minibatch *batch, float dropout, uint64_t seed) {
@@ -88,34 +118,52 @@ ew_status ew_network_forward(ew_network *n, const ew_minibatch *batch, float dro
     n->workspace.dropout = dropout;
     n->workspace.random = (ew_random){seed};
     for (uint32_t i = 0; i < layers; i++) {
-        ew_layer *l = &n->layers[i];
+        ew_layer *l = ew_graph_layer(n, i);
         l->hops = hops_each ? batch->subgraph.hops + (size_t)(layers - 1 - i) * hops_each : NULL;
         l->target_basis = i + 1 == layers && batch->seed_basis ? batch->seed_basis : n->design.basis;
-        l->x = i ? ew_features_of(l[-1].y) : batch->x;
-        EW_TRY(forward_layer(n, i));
+    }
+    for (ew_layer *l = n->layers; l < n->layers + n->depth; l++) {
+        l->x = l > n->layers ? ew_features_of(l[-1].y) : batch->x;
+        EW_TRY(forward_layer(&n->workspace, l));
     }
     return EW_OK;
 }
 
 ew_status ew_network_forward_layer(ew_network *n, const ew_minibatch *batch, uint32_t layer) {
-    assert(layer < n->design.layers);
+    assert(layer < n->depth);
     n->workspace.dropout = 0;
     n->layers[layer].hops = batch->subgraph.hops;
     n->layers[layer].x = batch->x;
-    return forward_layer(n, layer);
+    return forward_layer(&n->workspace, &n->layers[layer]);
+}
+
+/* It may overwrite dy. It allocates dx, which is NULL in the first layer. */
+static ew_status backward_layer(ew_workspace *ws, ew_layer *l, ew_matrix dy, ew_matrix *dx) {
+    ew_matrix d_skip = dy;
+    if (l->is_residual) {
+        EW_TRY(ew_op_new(ws, d_skip.rows, d_skip.columns, &dy));
+        ew_op_copy(&d_skip, &dy);
+    }
+    EW_TRY(ew_op_activate_backward(ws, l->activation, &l->bias, &l->activated, &dy));
+    if (l->gain.value.rows)
+        EW_TRY(ew_op_layer_norm_backward(ws, l->norm, &l->gain, &dy));
+    if (dx)
+        EW_TRY(ew_op_zeros(ws, l->x.rows, l->inputs, dx));
+    if (l->self.value.rows)
+        EW_TRY(ew_op_linear_backward(ws, &l->x, &l->self, &dy, dx));
+    EW_TRY(l->kind->backward(ws, l, &dy, dx));
+    if (!dx)
+        return EW_OK;
+    if (l->has_dropout)
+        EW_TRY(ew_op_dropout_backward(ws, l->dropout_seed, dx));
+    ew_matrix d_targets = ew_rows_of(dx, 0, d_skip.rows);
+    return l->is_residual ? ew_op_add(ws, &d_targets, &d_skip, &d_targets) : EW_OK;
 }
 
 ew_status ew_network_backward(ew_network *n, ew_matrix *d_outputs) {
     assert(n->gradient && d_outputs->rows == ew_network_outputs(n)->rows);
     ew_matrix dy = *d_outputs, dx = {0};
-    for (uint32_t i = n->design.layers; i-- > 0; dy = dx) {
-        ew_layer *l = &n->layers[i];
-        EW_TRY(ew_op_activate_backward(&n->workspace, activation_after(n, i), &l->bias, &l->y, &dy));
-        if (i > 0)
-            EW_TRY(ew_op_zeros(&n->workspace, l->x.rows, l->inputs, &dx));
-        EW_TRY(n->design.kind->backward(&n->workspace, l, &dy, i > 0 ? &dx : NULL));
-        if (i > 0)
-            EW_TRY(ew_op_dropout_backward(&n->workspace, l->dropout_seed, &dx));
-    }
+    for (uint32_t i = n->depth; i-- > 0; dy = dx)
+        EW_TRY(backward_layer(&n->workspace, &n->layers[i], dy, i > 0 ? &dx : NULL));
     return EW_OK;
 }

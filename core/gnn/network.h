@@ -2,6 +2,10 @@
  * an activation between them. Its weights do not depend on the graph, except in the Spectral CNN, so it can be applied
  * to another graph than it was trained on.
  *
+ * A residual network puts a dense layer before that stack and one after it. Each layer between them keeps the width,
+ * has weights for a node's own row, and adds its input to its output. With layer norm, a dozen such layers train well.
+ * Source: Luo, Shi and Wu, "Classic GNNs are Strong Baselines: Reassessing GNNs for Node Classification", 2024.
+ *
  * train.h fits the weights. sampler.h chooses the nodes and edges of a pass, layers/ holds the kinds of layer, and
  * ops.h the operations that they are made of. */
 #pragma once
@@ -15,6 +19,7 @@ typedef struct ew_basis ew_basis;
 
 /* Each is defined in its file in layers/. */
 extern const ew_layer_kind ew_gcn, ew_chebnet, ew_gat, ew_sage_mean, ew_sage_pool, ew_sage_lstm, ew_spectral_cnn;
+extern const ew_layer_kind ew_dense;
 
 enum { EW_MAX_LAYERS = 64 };
 
@@ -23,6 +28,7 @@ typedef struct {
     uint32_t layers;
     size_t inputs, hidden, outputs; /* widths; `hidden` is that of one head */
     bool unsupervised;              /* the outputs are scaled to unit length, and are the embedding */
+    bool residual, layer_norm;
 
     uint32_t order;                  /* ChebNet */
     uint32_t heads;                  /* GAT */
@@ -40,13 +46,19 @@ typedef struct {
     const ew_basis *basis;      /* Spectral CNN */
 } ew_architecture;
 
+/* Whether a dense layer comes before the design's `layers`, and one after them. */
+static inline bool ew_has_projections(const ew_architecture *design) {
+    return design->residual;
+}
+
 typedef struct {
     ew_task *task;
     ew_architecture design;
     ew_sampler sampler;
     ew_prefetcher prefetcher;
     ew_layer *layers;
-    size_t size; /* how many weights there are */
+    uint32_t depth; /* how many there are, with the projections */
+    size_t size;    /* how many weights there are */
     float *weights, *gradient;
 
     ew_workspace workspace; /* of the pass in progress */

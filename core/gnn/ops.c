@@ -5,10 +5,11 @@
 
 #include "core/gnn/ops/aggregators.h"
 #include "core/gnn/ops/attention.h"
+#include "core/gnn/ops/layer_norm.h"
 #include "core/gnn/ops/pointwise.h"
 #include "core/linalg/matmul.h"
 
-enum { CACHE_LINE_FLOATS = 16 };
+enum { CACHE_LINE_FLOATS = 16, FLOATS_PER_PIECE = 1 << 14 };
 
 ew_status ew_op_new(ew_workspace *ws, size_t rows, size_t columns, ew_matrix *m) {
     *m = (ew_matrix){rows, columns, ew_arena_take(ws->task, &ws->arena, rows, columns * sizeof(float))};
@@ -101,6 +102,11 @@ ew_status ew_op_graph_conv_backward(ew_workspace *ws, const ew_hop *hop, const e
     return ew_op_spmm(ws, 1, &hop->transposed, &d_aggregated, 1, dx);
 }
 
+ew_status ew_op_add(ew_workspace *ws, const ew_matrix *a, const ew_matrix *b, ew_matrix *y) {
+    assert(a->rows >= y->rows && b->rows >= y->rows && a->columns == y->columns && b->columns == y->columns);
+    return EW_SIMD_PICK(ws->task, ew_add_matrices)(ws->task, a, b, y);
+}
+
 void ew_op_multiply(float offset, const ew_matrix *a, const ew_matrix *b, ew_matrix *y) {
     assert(a->rows == y->rows && b->rows == y->rows && a->columns == y->columns && b->columns == y->columns);
     for (size_t i = 0; i < y->rows * y->columns; i++)
@@ -112,15 +118,19 @@ ew_status ew_op_activate(ew_workspace *ws, ew_activation activation, const ew_pa
     return EW_SIMD_PICK(ws->task, ew_add_and_activate)(ws->task, activation, bias->value.values, y);
 }
 
-/* The gradient of the bias is the sum of the rows of dy, which is a product with a column of ones. */
+/* The sum of the rows of m is a product with a column of ones. */
+static ew_status sum_rows(ew_workspace *ws, const ew_matrix *m, ew_matrix *sum) {
+    ew_matrix ones;
+    EW_TRY(ew_op_new(ws, m->rows, 1, &ones));
+    EW_TRY(ew_op_fill(ws, 1, &ones));
+    return ew_op_gemm_tn(ws, &ones, m, sum);
+}
+
 ew_status ew_op_activate_backward(ew_workspace *ws, ew_activation activation, ew_parameter *bias, const ew_matrix *y,
                                   ew_matrix *dy) {
-    ew_matrix ones;
     if (activation != EW_LINEAR)
         EW_TRY(EW_SIMD_PICK(ws->task, ew_scale_by_slope)(ws->task, activation, y, dy));
-    EW_TRY(ew_op_new(ws, dy->rows, 1, &ones));
-    EW_TRY(ew_op_fill(ws, 1, &ones));
-    return ew_op_gemm_tn(ws, &ones, dy, &bias->gradient);
+    return sum_rows(ws, dy, &bias->gradient);
 }
 
 ew_status ew_op_dropout(ew_workspace *ws, ew_features *x, uint64_t *seed) {
@@ -158,6 +168,27 @@ void ew_op_l2_normalize_backward(const ew_matrix *y, const float *lengths, ew_ma
         cblas_saxpy(width, -cblas_sdot(width, unit, 1, d, 1), unit, 1, d, 1);
         cblas_sscal(width, 1 / lengths[i], d, 1);
     }
+}
+
+static ew_pieces pieces_of_rows(const ew_matrix *m) {
+    return ew_pieces_of(m->rows, FLOATS_PER_PIECE / m->columns + 1);
+}
+
+ew_status ew_op_layer_norm(ew_workspace *ws, const ew_parameter *gain, ew_layer_norm **saved, ew_matrix *y) {
+    assert(gain->value.columns == y->columns);
+    EW_TAKE(ws->task, &ws->arena, *saved, 1);
+    ew_layer_norm *s = *saved;
+    *s = (ew_layer_norm){*y, .gain = gain->value.values};
+    EW_TRY(ew_op_new(ws, y->rows, y->columns, &s->standard));
+    EW_TAKE(ws->task, &ws->arena, s->scales, y->rows);
+    return ew_for(ws->task, pieces_of_rows(y), EW_SIMD_PICK(ws->task, ew_layer_norm_rows), s);
+}
+
+ew_status ew_op_layer_norm_backward(ew_workspace *ws, ew_layer_norm *saved, ew_parameter *gain, ew_matrix *dy) {
+    saved->y = *dy;
+    EW_TRY(ew_op_zeros(ws, pieces_of_rows(dy).count, dy->columns, &saved->d_gains));
+    EW_TRY(ew_for(ws->task, pieces_of_rows(dy), EW_SIMD_PICK(ws->task, ew_layer_norm_rows_backward), saved));
+    return sum_rows(ws, &saved->d_gains, &gain->gradient);
 }
 
 /* a[n, 2] is spread over scorer[n, 2 · heads], in which each row is zero but in the two columns of its own head. One

@@ -70,6 +70,9 @@ ew_status ew_op_graph_conv_backward(ew_workspace *ws, const ew_hop *hop, const e
 
 /* Pointwise */
 
+/* y[m, n] = a[m, n] + b[m, n]. A term may have more rows than y, and y may be one of the terms. */
+ew_status ew_op_add(ew_workspace *ws, const ew_matrix *a, const ew_matrix *b, ew_matrix *y);
+
 /* y[m, n] = (offset + a[m, n]) ⊙ b[m, n], for small tensors. y may be a or b. */
 void ew_op_multiply(float offset, const ew_matrix *a, const ew_matrix *b, ew_matrix *y);
 
@@ -94,6 +97,13 @@ ew_status ew_op_dropout_backward(ew_workspace *ws, uint64_t seed, ew_matrix *dx)
  * run on the calling thread. */
 void ew_op_l2_normalize(ew_matrix *y, float *lengths);
 void ew_op_l2_normalize_backward(const ew_matrix *y, const float *lengths, ew_matrix *dy);
+
+typedef struct ew_layer_norm ew_layer_norm;
+
+/* Layer norm (Ba, Kiros and Hinton, "Layer Normalization", 2016): each row of y[m, n] is brought to mean 0 and variance
+ * 1, and then multiplied by 1 + gain[1, n]. Backward turns dy into the gradient of the y that went in. */
+ew_status ew_op_layer_norm(ew_workspace *ws, const ew_parameter *gain, ew_layer_norm **saved, ew_matrix *y);
+ew_status ew_op_layer_norm_backward(ew_workspace *ws, ew_layer_norm *saved, ew_parameter *gain, ew_matrix *dy);
 
 /* Attention */
 

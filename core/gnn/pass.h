@@ -32,7 +32,7 @@ ew_status ew_network_forward_layer(ew_network *n, const ew_minibatch *batch, uin
 
 /* After a forward pass: a row for each distinct seed, at the subgraph's seed_rows. */
 static inline const ew_matrix *ew_network_outputs(const ew_network *n) {
-    return &n->layers[n->design.layers - 1].y;
+    return &ew_last_layer(n)->y;
 }
 
 /* How many of `count` nodes inference takes in one pass. */

@@ -97,5 +97,5 @@ static ew_status chebnet_backward(ew_workspace *ws, ew_layer *l, ew_matrix *dy, 
 }
 
 const ew_layer_kind ew_chebnet = {
-    EW_RELU,          chebnet_configure_sampler, chebnet_declare_parameters,    chebnet_forward,
-    chebnet_backward, .name = "chebnet",         .parameter_names = {"weights"}};
+    EW_RELU,          chebnet_configure_sampler, chebnet_declare_parameters,     chebnet_forward,
+    chebnet_backward, .name = "chebnet",         .parameter_names = {"weights"}, .weighs_self = true};

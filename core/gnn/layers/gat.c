@@ -45,6 +45,6 @@ const ew_layer_kind ew_gat = {EW_ELU,
 
 void ew_network_attention(const ew_network *n, uint32_t layer, ew_sparse *edges, ew_matrix *weights) {
     assert(n->design.kind == &ew_gat && layer < n->design.layers);
-    *edges = n->layers[layer].hops->edges;
-    *weights = ew_attention_weights(n->layers[layer].attention);
+    *edges = ew_graph_layer(n, layer)->hops->edges;
+    *weights = ew_attention_weights(ew_graph_layer(n, layer)->attention);
 }

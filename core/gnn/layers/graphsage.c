@@ -35,7 +35,8 @@ const ew_layer_kind ew_sage_mean = {EW_RELU,
                                     mean_forward,
                                     mean_backward,
                                     .name = "graphsage_mean",
-                                    .parameter_names = {"self", "neighbors"}};
+                                    .parameter_names = {"self", "neighbors"},
+                                    .weighs_self = true};
 
 /* The other two aggregators first turn each source into a message: once, however often it was drawn. */
 static void declare_message_parameters(const ew_architecture *design, ew_layer *l, size_t width) {
@@ -93,7 +94,8 @@ const ew_layer_kind ew_sage_pool = {EW_RELU,
                                     pool_forward,
                                     pool_backward,
                                     .name = "graphsage_pool",
-                                    .parameter_names = {"self", "neighbors", "message", "message_bias"}};
+                                    .parameter_names = {"self", "neighbors", "message", "message_bias"},
+                                    .weighs_self = true};
 
 static void lstm_declare_parameters(const ew_architecture *design, ew_layer *l) {
     declare_message_parameters(design, l, EW_GATES * design->aggregate);
@@ -119,4 +121,5 @@ const ew_layer_kind ew_sage_lstm = {EW_RELU,
                                     lstm_forward,
                                     lstm_backward,
                                     .name = "graphsage_lstm",
-                                    .parameter_names = {"self", "neighbors", "message", "message_bias", "recurrence"}};
+                                    .parameter_names = {"self", "neighbors", "message", "message_bias", "recurrence"},
+                                    .weighs_self = true};

@@ -4,6 +4,7 @@
 #include "core/gnn/ops.h"
 
 EW_SIMD_DECLARE(ew_status, ew_fill, (ew_task * t, ew_matrix *m, float value));
+EW_SIMD_DECLARE(ew_status, ew_add_matrices, (ew_task * t, const ew_matrix *a, const ew_matrix *b, ew_matrix *y));
 
 /* y = activation(y + bias). Backward, dy is multiplied by the activation's derivative, which follows from y. */
 EW_SIMD_DECLARE(ew_status, ew_add_and_activate,

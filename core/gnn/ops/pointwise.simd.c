@@ -11,6 +11,7 @@ typedef struct {
     const float *bias;
     float value;
     uint64_t seed;
+    const ew_matrix *addend;
 } operands;
 
 static ew_status for_elements(ew_task *t, void (*run)(void *, ew_piece), operands s) {
@@ -25,6 +26,19 @@ static void fill(void *context, ew_piece piece) {
 
 ew_status EW_SIMD(ew_fill)(ew_task *t, ew_matrix *m, float value) {
     return for_elements(t, fill, (operands){.to = m, .value = value});
+}
+
+static void add(void *context, ew_piece piece) {
+    operands s = *(operands *)context;
+    const float *a = s.from->values, *b = s.addend->values;
+    float *y = s.to->values;
+#pragma GCC ivdep
+    for (size_t i = piece.begin; i < piece.end; i++)
+        y[i] = a[i] + b[i];
+}
+
+ew_status EW_SIMD(ew_add_matrices)(ew_task *t, const ew_matrix *a, const ew_matrix *b, ew_matrix *y) {
+    return for_elements(t, add, (operands){a, y, .addend = b});
 }
 
 static void add_and_activate(void *context, ew_piece piece) {

@@ -83,6 +83,8 @@ ew_status ew_architecture_save(ew_task *t, const ew_architecture *design, ew_mod
     EW_TRY(ew_model_put_array(t, m, "fanouts", (ew_array){EW_ARRAY_U32, design->layers, 1, fanouts}));
     EW_TRY(ew_model_put_flag(t, m, "unsupervised", design->unsupervised));
     EW_TRY(ew_model_put_flag(t, m, "sample_by_id", design->sample_by_id));
+    EW_TRY(ew_model_put_flag(t, m, "residual", design->residual));
+    EW_TRY(ew_model_put_flag(t, m, "layer_norm", design->layer_norm));
     return ew_model_put_flag(t, m, "smooth", design->smooth);
 }
 
@@ -138,19 +140,21 @@ static ew_status load_architecture(ew_task *t, ew_model m, ew_architecture *desi
     EW_TRY(ew_model_get_flag(t, m, "unsupervised", &design->unsupervised));
     EW_TRY(ew_model_get_flag(t, m, "sample_by_id", &design->sample_by_id));
     EW_TRY(ew_model_get_flag(t, m, "smooth", &design->smooth));
+    EW_TRY(ew_model_get_flag(t, m, "residual", &design->residual));
+    EW_TRY(ew_model_get_flag(t, m, "layer_norm", &design->layer_norm));
     return load_fanouts(t, m, design);
 }
 
 /* Calls visit() for each parameter of each layer, with the submodel and the name under which it is kept. */
 static ew_status for_each_parameter(ew_task *t, const ew_network *n, ew_model m,
                                     ew_status (*visit)(ew_task *, ew_model, const char *, const ew_matrix *)) {
-    const char *const *names = n->design.kind->parameter_names;
-    for (uint32_t i = 0; i < n->design.layers; i++) {
-        ew_model layer = ew_submodel(m, "network/layer_%u", i);
-        for (int p = 0; p < EW_MAX_PARAMETERS && names[p]; p++)
-            EW_TRY(visit(t, layer, names[p], &n->layers[i].parameters[p].value));
-        EW_TRY(visit(t, layer, "bias", &n->layers[i].bias.value));
-    }
+    for (uint32_t i = 0; i < n->depth; i++)
+        for (uint32_t index = 0; index < EW_LAYER_PARAMETERS; index++) {
+            const char *name;
+            const ew_matrix *value = &ew_layer_parameter(&n->layers[i], index, &name)->value;
+            if (value->rows)
+                EW_TRY(visit(t, ew_submodel(m, "network/layer_%u", i), name, value));
+        }
     return EW_OK;
 }
 
@@ -202,7 +206,8 @@ ew_status ew_attention_table(ew_task *t, const ew_network *n, const ew_inference
     const ew_sampled_subgraph *subgraph = &inference->subgraph;
     size_t targets = subgraph->hops[0].edges.rows, at = 0;
     uint32_t layers = n->design.layers;
-    table->rows = subgraph->hops[0].edges.offsets[targets] * ((layers - 1) * n->design.heads + 1);
+    table->rows = subgraph->hops[0].edges.offsets[targets] *
+                  ((layers - 1) * n->design.heads + ew_graph_layer(n, layers - 1)->heads);
     ew_node *source = ew_table_add_scalars(t, table, "source", EW_NODE);
     ew_node *target = ew_table_add_scalars(t, table, "target", EW_NODE);
     int64_t *layer = ew_table_add_scalars(t, table, "layer", EW_I64);

@@ -175,6 +175,12 @@ static const struct {
     {{&ew_sage_pool, 2, .hidden = 5, .fanouts = {3, 4}, .batch_size = MOST, .aggregate = AGGREGATE}, sage_formula},
     {{&ew_sage_lstm, 2, .hidden = 5, .fanouts = {4, 1}, .batch_size = MOST, .aggregate = AGGREGATE}, sage_formula},
     {{&ew_spectral_cnn, 2, .hidden = 5}, spectral_formula},
+    {{&ew_gcn, 2, .hidden = 9, .layer_norm = true, .mean_weight = 1}, gcn_formula},
+    {{&ew_gcn, 3, .hidden = 19, .residual = true, .layer_norm = true, .mean_weight = 1}, gcn_formula},
+    {{&ew_chebnet, 2, .hidden = 4, .residual = true, .order = 2}, chebnet_formula},
+    {{&ew_gat, 2, .hidden = 3, .residual = true, .layer_norm = true, .heads = 2}, gat_formula},
+    {{&ew_sage_mean, 2, .hidden = 5, .residual = true, .fanouts = {4, 2}, .batch_size = MOST}, sage_formula},
+    {{&ew_spectral_cnn, 2, .hidden = 5, .residual = true}, spectral_formula},
 };
 
 static void make_features(model *m, bool sparse, ew_random *r) {
@@ -213,17 +219,34 @@ static model *open_model(ew_task *t, ew_architecture design, uint64_t seed) {
     return m;
 }
 
+static void normalize_row(const ew_layer *l, double *row) {
+    double mean = 0, variance = 0;
+    for (size_t j = 0; j < l->outputs; j++)
+        mean += row[j] / (double)l->outputs;
+    for (size_t j = 0; j < l->outputs; j++)
+        variance += (row[j] - mean) * (row[j] - mean) / (double)l->outputs;
+    for (size_t j = 0; j < l->outputs; j++)
+        row[j] = (row[j] - mean) / sqrt(variance + 1e-5) * (1 + l->gain.value.values[j]);
+}
+
 static square outputs_by_formula(const model *m, size_t trial) {
+    const ew_architecture *design = &m->network.design;
     square x = m->dense_x;
-    for (uint32_t i = 0; i < m->network.design.layers; i++) {
+    for (uint32_t i = 0; i < m->network.depth; i++) {
         const ew_layer *l = &m->network.layers[i];
-        x = trials[trial].formula(m, l, x);
-        for (ew_node u = 0; u < m->graph->n; u++)
+        bool is_projection = l->kind == &ew_dense, is_linear = is_projection || i + 1 == m->network.depth;
+        square y = is_projection ? times(x, parameter(l, 0)) : trials[trial].formula(m, l, x);
+        y = multiply_add(1, x, square_of(&l->self.value, 0, l->self.value.rows), y);
+        for (ew_node u = 0; u < m->graph->n; u++) {
+            if (design->layer_norm && !is_linear)
+                normalize_row(l, y.at[u]);
             for (size_t j = 0; j < l->outputs; j++) {
-                double y = x.at[u][j] + l->bias.value.values[j];
-                bool passes = y > 0 || i + 1 == m->network.design.layers;
-                x.at[u][j] = passes ? y : m->network.design.kind == &ew_gat ? expm1(y) : 0;
+                double z = y.at[u][j] + l->bias.value.values[j];
+                y.at[u][j] = z > 0 || is_linear ? z : design->kind == &ew_gat ? expm1(z) : 0;
+                y.at[u][j] += design->residual && !is_projection ? x.at[u][j] : 0;
             }
+        }
+        x = y;
     }
     return x;
 }
@@ -272,9 +295,10 @@ static void small_minibatches_give_the_outputs_of_one_pass(void **state) {
     ew_task *t = *state;
     const ew_layer_kind *kinds[] = {&ew_sage_mean, &ew_sage_pool, &ew_sage_lstm};
     for (uint64_t seed = 0; seed < 24; seed++) {
-        ew_architecture design = {kinds[seed % 3],         1 + seed % 4,
-                                  .hidden = CLASSES,       .unsupervised = seed >= 12,
-                                  .fanouts = {2, 1, 1, 1}, .aggregate = AGGREGATE};
+        ew_architecture design = {kinds[seed % 3],          1 + seed % 4,
+                                  .hidden = CLASSES,        .unsupervised = seed >= 12,
+                                  .residual = seed % 5 < 2, .fanouts = {2, 1, 1, 1},
+                                  .aggregate = AGGREGATE};
         model *m = open_model(t, design, seed);
         ew_node n = m->graph->n, nodes[MOST];
         for (ew_node u = 0; u < n; u++)
@@ -305,12 +329,12 @@ static double loss_of(objective *o) {
     assert_ok(ew_arena_reset(t, &n->workspace.arena));
     assert_ok(ew_network_forward(n, &o->batch, 0.25F, 7));
     assert_ok(ew_op_zeros(&n->workspace, ew_network_outputs(n)->rows, CLASSES, &o->gradient));
-    ew_cross_entropy c = {
-        &o->examples, o->seeds.items, o->seeds.count, ew_network_outputs(n), o->batch.subgraph.seed_rows, &o->gradient};
-    assert_ok(o->examples.labels.classes
-                  ? ew_classification_loss(&n->workspace, &c)
-                  : ew_contrastive_loss(&n->workspace, &o->batch.subgraph, c.logits, c.gradient, &c.loss));
-    return c.loss;
+    ew_scored_rows scored = {&o->examples, o->seeds, ew_network_outputs(n), o->batch.subgraph.seed_rows};
+    double loss;
+    assert_ok(o->examples.labels.rows
+                  ? ew_supervised_loss(&n->workspace, &scored, &o->gradient, &loss)
+                  : ew_contrastive_loss(&n->workspace, &o->batch.subgraph, scored.outputs, &o->gradient, &loss));
+    return loss;
 }
 
 /* ReLU and max have corners, where the two one-sided slopes differ and the gradient lies between them. */
@@ -381,8 +405,8 @@ static void cross_entropy_matches_its_formula(void **state) {
             loss += plain_loss(&e, nodes[u], ew_matrix_row(&logits, u)) / NODES;
         }
         FOR_EACH_ISA(t) {
-            ew_cross_entropy c = {&e, nodes, NODES, &logits};
-            assert_ok(ew_classification_loss(&workspace, &c));
+            ew_validation c;
+            assert_ok(ew_validate_outputs(&workspace, &(ew_scored_rows){&e, {nodes, NODES}, &logits}, 0, &c));
             assert_close(c.loss, loss, 1e-6);
         }
     }

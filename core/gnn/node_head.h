@@ -1,0 +1,34 @@
+/* The head for nodes: a row is a node of the network's graph, and its output is the node's own. It learns classes,
+ * several labels or a number; without examples, it learns an embedding by the contrastive loss. */
+#pragma once
+
+#include "core/gnn/pass.h"
+#include "core/gnn/train.h"
+
+typedef struct {
+    ew_network *network;
+    const ew_features *x;        /* a row for each node */
+    const ew_examples *examples; /* NULL if the network is unsupervised */
+    ew_stopping stopping;
+
+    ew_contrastive contrastive;
+    ew_inference inference; /* for every node; until the end, the validation nodes' outputs may borrow its memory */
+
+    /* What is the same in every epoch is made once: the training batch, if there are no others, and the validation
+     * batch, if one pass takes it. */
+    ew_arena fixed_arena;
+    ew_minibatch train, val;
+} ew_node_head;
+
+/* The caller has set the first four fields, and `h` must not be moved afterwards.
+ * Errors: EW_TOO_LARGE if inference would not fit, so that no time is spent on training first. */
+ew_status ew_node_head_open(ew_node_head *h, ew_head *head);
+
+/* Opens the head, trains to the end, and fills h->inference. */
+ew_status ew_train_on_nodes(ew_node_head *h, const ew_network_training *training, ew_trainer *trainer);
+
+/* For training in mini-batches on so many nodes: the epochs that make about EW_DEFAULT_STEPS steps, but at least 3. */
+enum { EW_DEFAULT_STEPS = 200 };
+static inline uint32_t ew_default_epochs(const ew_architecture *design, size_t nodes) {
+    return EW_MAX(EW_DEFAULT_STEPS / (nodes / design->batch_size + 1), 3);
+}
