@@ -5,8 +5,8 @@
 
 enum { EW_MAX_PARAMETERS = 5, EW_MAX_SAVED = 4 };
 
-/* A layer computes y = activation(norm(f(x) + x W_self) + bias) + x, where f is what its kind supplies and sees x
- * after dropout. The network adds the rest, and any of W_self, the norm and the last term may be absent. */
+/* A layer computes y = activation(norm(f(x) + x W_self + Σ_r A_r x W_r) + bias) + x, where the terms inside see x after
+ * dropout. Its kind supplies f. The network adds the bias, and those other parts that the design asks for. */
 struct ew_layer {
     const ew_architecture *design;
     const ew_layer_kind *kind;
@@ -15,7 +15,7 @@ struct ew_layer {
     ew_activation activation;
     bool has_dropout, is_residual;
     ew_parameter parameters[EW_MAX_PARAMETERS], bias; /* stored models hold their values in this order */
-    ew_parameter self, gain;                          /* W_self and the norm's gain; an absent one has no rows */
+    ew_parameter self, by_relation, gain;             /* W_self, the W_r and the norm's; an absent one has no rows */
 
     /* The pass in progress. */
     const ew_hop *hops;           /* outward from the layer's targets; NULL in a dense layer */
@@ -24,6 +24,8 @@ struct ew_layer {
     ew_matrix y;                  /* [targets, outputs] */
     ew_matrix activated;          /* y before x is added */
     ew_layer_norm *norm;
+    const ew_grouped_hop *grouped;
+    ew_matrix relation_means;
     uint64_t dropout_seed;
 
     /* What forward() leaves for backward(). */
@@ -66,7 +68,7 @@ static inline ew_layer *ew_graph_layer(const ew_network *n, uint32_t i) {
 }
 
 /* Every parameter that a layer may have, by a number below EW_LAYER_PARAMETERS. An absent one has no rows. */
-enum { EW_KIND_PARAMETERS = EW_MAX_PARAMETERS + 1, EW_LAYER_PARAMETERS = EW_KIND_PARAMETERS + 2 };
+enum { EW_KIND_PARAMETERS = EW_MAX_PARAMETERS + 1, EW_LAYER_PARAMETERS = EW_KIND_PARAMETERS + 3 };
 ew_parameter *ew_layer_parameter(ew_layer *l, uint32_t index, const char **name);
 
 /* A parameter that starts at random, with the bound of Glorot and Bengio, "Understanding the difficulty of training

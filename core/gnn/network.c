@@ -6,8 +6,8 @@ enum { ALIGNMENT = 16, INITIAL_GRAIN = 1 << 16 };
 
 ew_parameter *ew_layer_parameter(ew_layer *l, uint32_t index, const char **name) {
     assert(index < EW_LAYER_PARAMETERS);
-    static const char *const names[] = {"bias", "self_weights", "norm_gain"};
-    ew_parameter *shared[] = {&l->bias, &l->self, &l->gain};
+    static const char *const names[] = {"bias", "self_weights", "relation_weights", "norm_gain"};
+    ew_parameter *shared[] = {&l->bias, &l->self, &l->by_relation, &l->gain};
     *name = index < EW_MAX_PARAMETERS ? l->kind->parameter_names[index] : names[index - EW_MAX_PARAMETERS];
     return index < EW_MAX_PARAMETERS ? &l->parameters[index] : shared[index - EW_MAX_PARAMETERS];
 }
@@ -44,6 +44,10 @@ static void declare_layer(const ew_network *n, uint32_t i) {
     l->bias = ew_zero_parameter(1, l->outputs);
     if (l->is_residual && !l->kind->weighs_self)
         l->self = ew_glorot_parameter(l->inputs, l->outputs);
+    if (ew_relation_count(design) && !is_projection) {
+        l->by_relation = ew_zero_parameter(ew_relation_count(design) * l->inputs, l->outputs);
+        l->by_relation.bound = ew_glorot_parameter(l->inputs, l->outputs).bound;
+    }
     if (design->layer_norm && !last && !is_projection)
         l->gain = ew_zero_parameter(1, l->outputs);
     l->kind->declare_parameters(design, l);
@@ -53,10 +57,11 @@ static void declare_layer(const ew_network *n, uint32_t i) {
  * ALIGNMENT floats. */
 ew_status ew_network_open(ew_task *t, const ew_architecture *design, const ew_graph *g, ew_network *n) {
     assert(design->layers >= 1 && design->layers <= EW_MAX_LAYERS && design->heads <= EW_MAX_HEADS);
-    assert(!g->directed);
+    assert(!g->directed && !design->relations == !ew_relation_count(design));
     *n = (ew_network){t, *design, {g}, .workspace = {t}};
     design = &n->design;
     design->kind->configure_sampler(design, &n->sampler);
+    n->sampler.relations = design->relations;
     EW_NEW(t, n->sampler.row_of_node, g->n);
     n->depth = design->layers + 2 * ew_has_projections(design);
     EW_NEW(t, n->layers, n->depth);
@@ -102,6 +107,8 @@ static ew_status forward_layer(ew_workspace *ws, ew_layer *l) {
     EW_TRY(l->kind->forward(ws, l));
     if (l->self.value.rows)
         EW_TRY(ew_op_linear(ws, &l->x, &l->self, 1, &l->y));
+    if (l->by_relation.value.rows)
+        EW_TRY(ew_op_relational_conv(ws, l->grouped, &l->x.dense, &l->by_relation, &l->relation_means, &l->y));
     if (l->gain.value.rows)
         EW_TRY(ew_op_layer_norm(ws, &l->gain, &l->norm, &l->y));
     EW_TRY(ew_op_activate(ws, l->activation, &l->bias, &l->y));
@@ -119,7 +126,9 @@ ew_status ew_network_forward(ew_network *n, const ew_minibatch *batch, float dro
     n->workspace.random = (ew_random){seed};
     for (uint32_t i = 0; i < layers; i++) {
         ew_layer *l = ew_graph_layer(n, i);
-        l->hops = hops_each ? batch->subgraph.hops + (size_t)(layers - 1 - i) * hops_each : NULL;
+        size_t hop = (size_t)(layers - 1 - i) * hops_each;
+        l->hops = hops_each ? batch->subgraph.hops + hop : NULL;
+        l->grouped = batch->subgraph.grouped ? batch->subgraph.grouped + hop : NULL;
         l->target_basis = i + 1 == layers && batch->seed_basis ? batch->seed_basis : n->design.basis;
     }
     for (ew_layer *l = n->layers; l < n->layers + n->depth; l++) {
@@ -133,6 +142,7 @@ ew_status ew_network_forward_layer(ew_network *n, const ew_minibatch *batch, uin
     assert(layer < n->depth);
     n->workspace.dropout = 0;
     n->layers[layer].hops = batch->subgraph.hops;
+    n->layers[layer].grouped = batch->subgraph.grouped;
     n->layers[layer].x = batch->x;
     return forward_layer(&n->workspace, &n->layers[layer]);
 }
@@ -151,6 +161,8 @@ static ew_status backward_layer(ew_workspace *ws, ew_layer *l, ew_matrix dy, ew_
         EW_TRY(ew_op_zeros(ws, l->x.rows, l->inputs, dx));
     if (l->self.value.rows)
         EW_TRY(ew_op_linear_backward(ws, &l->x, &l->self, &dy, dx));
+    if (l->by_relation.value.rows)
+        EW_TRY(ew_op_relational_conv_backward(ws, l->grouped, &l->by_relation, &l->relation_means, &dy, dx));
     EW_TRY(l->kind->backward(ws, l, &dy, dx));
     if (!dx)
         return EW_OK;

@@ -6,6 +6,9 @@
  * has weights for a node's own row, and adds its input to its output. With layer norm, a dozen such layers train well.
  * Source: Luo, Shi and Wu, "Classic GNNs are Strong Baselines: Reassessing GNNs for Node Classification", 2024.
  *
+ * A network with relations (relations.h) has those two dense layers too, and each layer between them adds the mean over
+ * a node's neighbours under each relation, times that relation's weights. That is how direction reaches every kind.
+ *
  * train.h fits the weights. sampler.h chooses the nodes and edges of a pass, layers/ holds the kinds of layer, and
  * ops.h the operations that they are made of. */
 #pragma once
@@ -19,9 +22,9 @@ typedef struct ew_basis ew_basis;
 
 /* Each is defined in its file in layers/. */
 extern const ew_layer_kind ew_gcn, ew_chebnet, ew_gat, ew_sage_mean, ew_sage_pool, ew_sage_lstm, ew_spectral_cnn;
-extern const ew_layer_kind ew_dense;
+extern const ew_layer_kind ew_dense, ew_rgcn;
 
-enum { EW_MAX_LAYERS = 64 };
+enum { EW_MAX_LAYERS = 64, EW_MAX_EDGE_TYPES = 256 };
 
 typedef struct {
     const ew_layer_kind *kind;
@@ -29,6 +32,8 @@ typedef struct {
     size_t inputs, hidden, outputs; /* widths; `hidden` is that of one head */
     bool unsupervised;              /* the outputs are scaled to unit length, and are the embedding */
     bool residual, layer_norm;
+    bool directed;         /* each layer has weights for the neighbours that a node points to, and for the others */
+    ew_strings edge_types; /* R-GCN: those that have weights of their own; none if edges are all alike */
 
     uint32_t order;                  /* ChebNet */
     uint32_t heads;                  /* GAT */
@@ -41,14 +46,20 @@ typedef struct {
     uint64_t seed;        /* of the neighbours that are drawn outside training */
 
     /* These come from the graph, and are not saved. */
-    double mean_weight;         /* GCN: of its edges */
-    const ew_strings *node_ids; /* GraphSAGE, with `sample_by_id` */
-    const ew_basis *basis;      /* Spectral CNN */
+    double mean_weight;                  /* GCN: of its edges */
+    const ew_strings *node_ids;          /* GraphSAGE, with `sample_by_id` */
+    const ew_basis *basis;               /* Spectral CNN */
+    const ew_entry_relations *relations; /* if ew_relation_count() is above 0 */
 } ew_architecture;
+
+static inline uint32_t ew_relation_count(const ew_architecture *design) {
+    uint32_t types = EW_MAX(design->edge_types.count, 1);
+    return design->directed ? 2 * types : design->kind == &ew_rgcn ? types : 0;
+}
 
 /* Whether a dense layer comes before the design's `layers`, and one after them. */
 static inline bool ew_has_projections(const ew_architecture *design) {
-    return design->residual;
+    return design->residual || ew_relation_count(design) > 0;
 }
 
 typedef struct {

@@ -102,6 +102,49 @@ ew_status ew_op_graph_conv_backward(ew_workspace *ws, const ew_hop *hop, const e
     return ew_op_spmm(ws, 1, &hop->transposed, &d_aggregated, 1, dx);
 }
 
+static ew_matrix groups_of(const ew_grouped_hop *hop, uint32_t relation, const ew_matrix *m) {
+    return ew_rows_of(m, hop->starts[relation], hop->starts[relation + 1] - hop->starts[relation]);
+}
+
+ew_status ew_op_relational_conv(ew_workspace *ws, const ew_grouped_hop *hop, const ew_matrix *x, const ew_parameter *w,
+                                ew_matrix *saved, ew_matrix *y) {
+    assert(w->value.rows == hop->relations * x->columns && y->rows == hop->owners.edges.columns);
+    ew_matrix messages;
+    EW_TRY(ew_op_new(ws, hop->means.edges.rows, x->columns, saved));
+    EW_TRY(ew_op_new(ws, saved->rows, y->columns, &messages));
+    EW_TRY(ew_op_spmm(ws, 1, &hop->means.edges, x, 0, saved));
+    for (uint32_t r = 0; r < hop->relations; r++) {
+        ew_matrix means = groups_of(hop, r, saved), own = groups_of(hop, r, &messages);
+        ew_matrix weights = ew_rows_of(&w->value, r * x->columns, x->columns);
+        if (means.rows)
+            EW_TRY(ew_op_gemm(ws, 1, &means, &weights, 0, &own));
+    }
+    return ew_op_spmm(ws, 1, &hop->owners.transposed, &messages, 1, y);
+}
+
+ew_status ew_op_relational_conv_backward(ew_workspace *ws, const ew_grouped_hop *hop, ew_parameter *w, ew_matrix *saved,
+                                         const ew_matrix *dy, ew_matrix *dx) {
+    assert(hop->means.transposed.offsets);
+    size_t inputs = saved->columns;
+    ew_matrix d_messages, transposed, d_sources = ew_rows_of(dx, 0, hop->means.edges.columns);
+    EW_TRY(ew_op_new(ws, saved->rows, dy->columns, &d_messages));
+    EW_TRY(ew_op_new(ws, dy->columns, inputs, &transposed));
+    EW_TRY(ew_op_spmm(ws, 1, &hop->owners.edges, dy, 0, &d_messages));
+    for (uint32_t r = 0; r < hop->relations; r++) {
+        ew_matrix means = groups_of(hop, r, saved), d_own = groups_of(hop, r, &d_messages);
+        ew_matrix weights = ew_rows_of(&w->value, r * inputs, inputs);
+        ew_matrix d_weights = ew_rows_of(&w->gradient, r * inputs, inputs);
+        if (!means.rows) {
+            EW_TRY(ew_op_fill(ws, 0, &d_weights));
+            continue;
+        }
+        EW_TRY(ew_op_gemm_tn(ws, &means, &d_own, &d_weights));
+        ew_matrix_transpose(&weights, &transposed);
+        EW_TRY(ew_op_gemm(ws, 1, &d_own, &transposed, 0, &means)); /* their gradient takes their place */
+    }
+    return ew_op_spmm(ws, 1, &hop->means.transposed, saved, 1, &d_sources);
+}
+
 ew_status ew_op_add(ew_workspace *ws, const ew_matrix *a, const ew_matrix *b, ew_matrix *y) {
     assert(a->rows >= y->rows && b->rows >= y->rows && a->columns == y->columns && b->columns == y->columns);
     return EW_SIMD_PICK(ws->task, ew_add_matrices)(ws->task, a, b, y);

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/gnn/sampler.h"
+#include "core/gnn/relations.h"
 #include "core/learn/features/features.h"
 
 /* What the operations of one pass share. Their tensors last until the owner resets the arena. */
@@ -67,6 +67,14 @@ ew_status ew_op_graph_conv(ew_workspace *ws, const ew_hop *hop, const ew_feature
                            ew_matrix *saved, ew_matrix *y);
 ew_status ew_op_graph_conv_backward(ew_workspace *ws, const ew_hop *hop, const ew_features *x, ew_parameter *w,
                                     ew_matrix *saved, const ew_matrix *dy, ew_matrix *dx);
+
+/* y[targets, out] += Σ_r A_r · x[sources, in] · w_r, where A_r takes the mean over each target's neighbours under
+ * relation r, and w[relations · in, out] has the w_r one below the other. `saved` receives the means, which backward
+ * needs and overwrites. Backward adds to dx[sources, in]. */
+ew_status ew_op_relational_conv(ew_workspace *ws, const ew_grouped_hop *hop, const ew_matrix *x, const ew_parameter *w,
+                                ew_matrix *saved, ew_matrix *y);
+ew_status ew_op_relational_conv_backward(ew_workspace *ws, const ew_grouped_hop *hop, ew_parameter *w, ew_matrix *saved,
+                                         const ew_matrix *dy, ew_matrix *dx);
 
 /* Pointwise */
 

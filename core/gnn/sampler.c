@@ -5,6 +5,7 @@
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/gnn/neighbor_sample.h"
+#include "core/gnn/relations.h"
 
 enum { GRAIN = 1 << 12, CHECK_EVERY = 1 << 14, AHEAD = 48, SORTED_RUN = 1 << 11 };
 
@@ -166,7 +167,7 @@ ew_status ew_sample_subgraph(ew_task *t, ew_arena *a, const ew_sampler *sampler,
     *subgraph = (ew_sampled_subgraph){.seed_rows = seeds, .seed_count = count, .depth = sampler->depth};
     if (sampler->depth == 0) {
         subgraph->count = sampler->graph->n;
-        return EW_OK;
+        return sampler->relations ? ew_group_by_relation(t, a, sampler, subgraph) : EW_OK;
     }
     builder b = {t, a, sampler, subgraph};
     uint32_t *seed_rows;
@@ -191,5 +192,5 @@ ew_status ew_sample_subgraph(ew_task *t, ew_arena *a, const ew_sampler *sampler,
         subgraph->nodes = b.nodes;
         subgraph->seed_rows = seed_rows;
     }
-    return EW_OK;
+    return sampler->relations ? ew_group_by_relation(t, a, sampler, subgraph) : EW_OK;
 }

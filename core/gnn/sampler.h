@@ -9,6 +9,10 @@
 #include "core/linalg/matrix.h"
 #include "core/table/strings.h"
 
+/* See relations.h. */
+typedef struct ew_entry_relations ew_entry_relations;
+typedef struct ew_grouped_hop ew_grouped_hop;
+
 typedef struct {
     const ew_graph *graph; /* undirected, with no loops */
     uint32_t depth;        /* in hops; 0 stands for all nodes in their own order, with no edges */
@@ -30,6 +34,8 @@ typedef struct {
 
     uint32_t *row_of_node; /* scratch [n]: 1 + the node's row while sampling; all zeros before and after */
     bool needs_entry_map;  /* whether ew_transpose_hops() fills each hop's `entry_map` */
+
+    const ew_entry_relations *relations; /* if set, each hop is also grouped by relation */
 } ew_sampler;
 
 /* The edges along which one layer passes messages, from sources to targets. The targets are the first sources. */
@@ -46,8 +52,15 @@ typedef struct {
     const uint32_t *seed_rows; /* where each seed stands among them; NULL if the seeds come first, in order */
     size_t seed_count;
     uint32_t depth;
-    ew_hop *hops; /* outward: the targets of hops[0] are the seeds */
+    ew_hop *hops;            /* outward: the targets of hops[0] are the seeds */
+    ew_grouped_hop *grouped; /* with relations: one for each hop, or at depth 0 one for the whole graph */
 } ew_sampled_subgraph;
+
+/* Whether hop d is the same as the one before it, because the subgraph has stopped growing. */
+static inline bool ew_repeats_last_hop(const ew_sampled_subgraph *subgraph, uint32_t d) {
+    return d > 0 && subgraph->hops[d].edges.offsets == subgraph->hops[d - 1].edges.offsets &&
+           subgraph->hops[d].edges.rows == subgraph->hops[d - 1].edges.rows;
+}
 
 static inline size_t ew_seed_row(const ew_sampled_subgraph *subgraph, size_t seed) {
     return subgraph->seed_rows ? subgraph->seed_rows[seed] : seed;
@@ -67,3 +80,4 @@ ew_status ew_sample_subgraph(ew_task *t, ew_arena *a, const ew_sampler *sampler,
 
 /* Adds the transpose of each hop, which a backward pass needs. */
 ew_status ew_transpose_hops(ew_task *t, ew_arena *a, const ew_sampler *sampler, ew_sampled_subgraph *subgraph);
+ew_status ew_transpose_hop(ew_task *t, ew_arena *a, bool needs_entry_map, ew_hop *hop);

@@ -1,6 +1,6 @@
 /* The transposes of a subgraph's hops, by a counting sort. The sort is stable however the rows are cut into pieces, so
  * the cut may follow the number of threads. */
-#include "core/gnn/sampler.h"
+#include "core/gnn/relations.h"
 
 enum { GRAIN = 1 << 16, CHECK_EVERY = 1 << 14, ENTRIES_PER_COUNTER = 2 };
 
@@ -34,7 +34,7 @@ static void place_entries(void *context, ew_piece piece) {
         }
 }
 
-static ew_status transpose_hop(ew_task *t, ew_arena *a, bool needs_entry_map, ew_hop *hop) {
+ew_status ew_transpose_hop(ew_task *t, ew_arena *a, bool needs_entry_map, ew_hop *hop) {
     transposition s = {t, hop->edges};
     size_t targets = s.edges.rows, sources = s.edges.columns;
     uint64_t entries = s.edges.offsets[targets], *offsets;
@@ -60,12 +60,15 @@ static ew_status transpose_hop(ew_task *t, ew_arena *a, bool needs_entry_map, ew
 }
 
 ew_status ew_transpose_hops(ew_task *t, ew_arena *a, const ew_sampler *sampler, ew_sampled_subgraph *subgraph) {
-    for (uint32_t d = 0; d < subgraph->depth; d++) {
-        ew_hop *hop = &subgraph->hops[d];
-        if (d > 0 && hop->edges.offsets == hop[-1].edges.offsets && hop->edges.rows == hop[-1].edges.rows)
-            *hop = hop[-1]; /* the subgraph has stopped growing */
+    for (uint32_t d = 0; d < subgraph->depth; d++)
+        if (ew_repeats_last_hop(subgraph, d))
+            subgraph->hops[d] = subgraph->hops[d - 1];
         else
-            EW_TRY(transpose_hop(t, a, sampler->needs_entry_map, hop));
-    }
+            EW_TRY(ew_transpose_hop(t, a, sampler->needs_entry_map, &subgraph->hops[d]));
+    for (uint32_t d = 0; subgraph->grouped && d < EW_MAX(subgraph->depth, 1); d++)
+        if (ew_repeats_last_hop(subgraph, d))
+            subgraph->grouped[d] = subgraph->grouped[d - 1];
+        else
+            EW_TRY(ew_transpose_hop(t, a, false, &subgraph->grouped[d].means));
     return EW_OK;
 }

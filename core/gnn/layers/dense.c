@@ -21,3 +21,17 @@ const ew_layer_kind ew_dense = {EW_RELU,
                                 dense_backward,
                                 .name = "dense",
                                 .parameter_names = {"weights"}};
+
+/* The relational graph convolutional network: y_i = x_i W_0 + Σ_r m_ir W_r, where m_ir is the mean of x over node i's
+ * neighbours under relation r (relations.h). The network adds that sum to a layer of any kind whose design has
+ * relations, so this kind supplies only the first term.
+ * Source: Schlichtkrull, Kipf, Bloem, van den Berg, Titov and Welling, "Modeling Relational Data with Graph
+ * Convolutional Networks", 2018.
+ * Cost: one SpMM, and one row of a GEMM for each node and each relation that it has. */
+static void rgcn_configure_sampler(const ew_architecture *design, ew_sampler *sampler) {
+    sampler->depth = design->layers;
+}
+
+const ew_layer_kind ew_rgcn = {
+    EW_RELU,        rgcn_configure_sampler, dense_declare_parameters,    dense_forward,
+    dense_backward, .name = "rgcn",         .parameter_names = {"self"}, .weighs_self = true};

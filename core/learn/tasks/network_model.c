@@ -5,6 +5,7 @@
 #include "core/gnn/basis.h"
 #include "core/gnn/layer.h"
 #include "core/gnn/neighbor_sample.h"
+#include "core/learn/tasks/network_relations.h"
 #include "core/paths/components.h"
 
 /* Opening. */
@@ -50,6 +51,8 @@ ew_status ew_network_open_on(ew_task *t, ew_network_graph on, ew_architecture de
         EW_TRY(key ? ew_remember(t, on.dataset, key, build_basis, &(basis_request){on.graph, &design}, &basis)
                    : ew_failure(t));
     }
+    if (ew_relation_count(&design))
+        EW_TRY(ew_entry_relations_of(t, on.dataset, on.spec, on.direction, &design, &design.relations));
     design.mean_weight = *(const double *)mean;
     design.basis = basis;
     design.node_ids = design.sample_by_id ? &on.dataset->node_ids : NULL;
@@ -58,8 +61,8 @@ ew_status ew_network_open_on(ew_task *t, ew_network_graph on, ew_architecture de
 
 /* Saving and loading. An architecture's settings that its kind has no use for are 0. */
 
-static const ew_layer_kind *const kinds[] = {&ew_gcn,       &ew_chebnet,   &ew_gat,         &ew_sage_mean,
-                                             &ew_sage_pool, &ew_sage_lstm, &ew_spectral_cnn};
+static const ew_layer_kind *const kinds[] = {&ew_gcn,       &ew_chebnet,   &ew_gat,          &ew_sage_mean,
+                                             &ew_sage_pool, &ew_sage_lstm, &ew_spectral_cnn, &ew_rgcn};
 
 ew_status ew_architecture_save(ew_task *t, const ew_architecture *design, ew_model m) {
     m = ew_submodel(m, "network");
@@ -85,6 +88,9 @@ ew_status ew_architecture_save(ew_task *t, const ew_architecture *design, ew_mod
     EW_TRY(ew_model_put_flag(t, m, "sample_by_id", design->sample_by_id));
     EW_TRY(ew_model_put_flag(t, m, "residual", design->residual));
     EW_TRY(ew_model_put_flag(t, m, "layer_norm", design->layer_norm));
+    EW_TRY(ew_model_put_flag(t, m, "directed", design->directed));
+    if (design->edge_types.count)
+        EW_TRY(ew_model_put_strings(t, m, "edge_types", design->edge_types));
     return ew_model_put_flag(t, m, "smooth", design->smooth);
 }
 
@@ -142,6 +148,9 @@ static ew_status load_architecture(ew_task *t, ew_model m, ew_architecture *desi
     EW_TRY(ew_model_get_flag(t, m, "smooth", &design->smooth));
     EW_TRY(ew_model_get_flag(t, m, "residual", &design->residual));
     EW_TRY(ew_model_get_flag(t, m, "layer_norm", &design->layer_norm));
+    EW_TRY(ew_model_get_flag(t, m, "directed", &design->directed));
+    if (ew_model_has(m, "edge_types"))
+        EW_TRY(ew_model_get_strings(t, m, "edge_types", &design->edge_types));
     return load_fanouts(t, m, design);
 }
 

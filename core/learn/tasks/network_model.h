@@ -13,10 +13,11 @@ typedef struct {
     const ew_dataset *dataset;
     ew_view_spec spec;
     const ew_graph *graph;
+    ew_direction direction; /* in which a directed design reads the rows of edges */
 } ew_network_graph;
 
 /* As ew_network_open(), but it first fills in the parts of the design that follow from the graph: `mean_weight`,
- * `basis` and `node_ids`. The first two are remembered with the dataset. */
+ * `basis`, `relations` and `node_ids`. The first three are remembered with the dataset. */
 ew_status ew_network_open_on(ew_task *t, ew_network_graph on, ew_architecture design, ew_network *n);
 
 /* The weights are not copied. */

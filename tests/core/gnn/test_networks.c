@@ -5,7 +5,7 @@
 #include "core/paths/components.h"
 #include "tests/support/unit.h"
 
-enum { MOST = 40, INPUTS = 18, CLASSES = 3, AGGREGATE = 3 };
+enum { MOST = 40, INPUTS = 18, CLASSES = 3, AGGREGATE = 3, TYPES = 2 };
 
 /* Large enough for any matrix here; what lies outside its shape is zero. */
 typedef struct {
@@ -160,6 +160,50 @@ static square spectral_formula(const model *m, const ew_layer *l, square x) {
     return times(u, coefficients);
 }
 
+static square rgcn_formula(const model *m, const ew_layer *l, square x) {
+    return times(x, parameter(l, 0));
+}
+
+/* Some pairs have no relation, and some have several. The last relation of four has no pairs. */
+static bool is_related(ew_node u, ew_node v, uint32_t relation) {
+    return relation < 3 && (7 * u + 3 * v + u * v) >> relation & 1;
+}
+
+static const ew_entry_relations *relations_of(ew_task *t, const ew_graph *g, uint32_t count) {
+    ew_entry_relations *r = must_alloc(t, 1, sizeof *r);
+    uint64_t *offsets = must_alloc(t, ew_entries(g) + 1, sizeof *offsets), at = 0;
+    uint32_t *items = must_alloc(t, ew_entries(g) * count + 1, sizeof *items);
+    for (ew_node u = 0; u < g->n; u++)
+        for (uint64_t e = g->offsets[u]; e < g->offsets[u + 1]; offsets[++e] = at)
+            for (uint32_t k = 0; k < count; k++)
+                if (is_related(u, g->targets[e], k))
+                    items[at++] = k;
+    *r = (ew_entry_relations){count, offsets, items};
+    return r;
+}
+
+static bool passes_message(const model *m, const ew_layer *l, ew_node u, ew_node v) {
+    bool drawn = !m->network.sampler.fanouts;
+    for (uint64_t e = drawn ? 0 : l->hops->edges.offsets[u]; !drawn && e < l->hops->edges.offsets[u + 1]; e++)
+        drawn = l->hops->edges.indices[e] == v;
+    return drawn && ew_has_edge(m->graph, u, v);
+}
+
+static square add_relations(const model *m, const ew_layer *l, square x, square y) {
+    for (uint32_t k = 0; k < l->by_relation.value.rows / l->inputs; k++) {
+        square means = {0};
+        for (ew_node u = 0; u < m->graph->n; u++) {
+            double count = 0;
+            for (ew_node v = 0; v < m->graph->n; v++)
+                count += means.at[u][v] = is_related(u, v, k) && passes_message(m, l, u, v);
+            for (ew_node v = 0; v < m->graph->n; v++)
+                means.at[u][v] /= fmax(count, 1);
+        }
+        y = multiply_add(1, times(means, x), square_of(&l->by_relation.value, k * l->inputs, l->inputs), y);
+    }
+    return y;
+}
+
 static const struct {
     ew_architecture design;
     square (*formula)(const model *m, const ew_layer *l, square x);
@@ -181,6 +225,13 @@ static const struct {
     {{&ew_gat, 2, .hidden = 3, .residual = true, .layer_norm = true, .heads = 2}, gat_formula},
     {{&ew_sage_mean, 2, .hidden = 5, .residual = true, .fanouts = {4, 2}, .batch_size = MOST}, sage_formula},
     {{&ew_spectral_cnn, 2, .hidden = 5, .residual = true}, spectral_formula},
+    {{&ew_rgcn, 2, .hidden = 5}, rgcn_formula},
+    {{&ew_rgcn, 3, .hidden = 9, .residual = true, .directed = true, .edge_types.count = TYPES}, rgcn_formula},
+    {{&ew_gcn, 2, .hidden = 5, .directed = true, .mean_weight = 1}, gcn_formula},
+    {{&ew_chebnet, 2, .hidden = 4, .directed = true, .order = 2}, chebnet_formula},
+    {{&ew_gat, 2, .hidden = 3, .directed = true, .heads = 2}, gat_formula},
+    {{&ew_sage_mean, 2, .hidden = 5, .directed = true, .fanouts = {4, 2}, .batch_size = MOST}, sage_formula},
+    {{&ew_spectral_cnn, 2, .hidden = 5, .directed = true}, spectral_formula},
 };
 
 static void make_features(model *m, bool sparse, ew_random *r) {
@@ -209,8 +260,10 @@ static model *open_model(ew_task *t, ew_architecture design, uint64_t seed) {
         assert_ok(ew_basis_of(t, m->graph, c.count, (m->graph->n - c.count) / 2, seed % 3, 0, &m->basis));
         design.basis = &m->basis;
     }
+    if (ew_relation_count(&design))
+        design.relations = relations_of(t, m->graph, ew_relation_count(&design));
     design.inputs = INPUTS;
-    design.outputs = CLASSES;
+    design.outputs = design.outputs ? design.outputs : CLASSES;
     assert_ok(ew_network_open(t, &design, m->graph, &m->network));
     m->network.sampler.sort_by_degree = !m->network.sampler.fanouts && seed % 4 < 2;
     assert_ok(ew_network_initialize(&m->network, seed));
@@ -236,7 +289,7 @@ static square outputs_by_formula(const model *m, size_t trial) {
         const ew_layer *l = &m->network.layers[i];
         bool is_projection = l->kind == &ew_dense, is_linear = is_projection || i + 1 == m->network.depth;
         square y = is_projection ? times(x, parameter(l, 0)) : trials[trial].formula(m, l, x);
-        y = multiply_add(1, x, square_of(&l->self.value, 0, l->self.value.rows), y);
+        y = add_relations(m, l, x, multiply_add(1, x, square_of(&l->self.value, 0, l->self.value.rows), y));
         for (ew_node u = 0; u < m->graph->n; u++) {
             if (design->layer_norm && !is_linear)
                 normalize_row(l, y.at[u]);
@@ -297,8 +350,8 @@ static void small_minibatches_give_the_outputs_of_one_pass(void **state) {
     for (uint64_t seed = 0; seed < 24; seed++) {
         ew_architecture design = {kinds[seed % 3],          1 + seed % 4,
                                   .hidden = CLASSES,        .unsupervised = seed >= 12,
-                                  .residual = seed % 5 < 2, .fanouts = {2, 1, 1, 1},
-                                  .aggregate = AGGREGATE};
+                                  .residual = seed % 5 < 2, .directed = seed % 7 < 3,
+                                  .fanouts = {2, 1, 1, 1},  .aggregate = AGGREGATE};
         model *m = open_model(t, design, seed);
         ew_node n = m->graph->n, nodes[MOST];
         for (ew_node u = 0; u < n; u++)
@@ -328,7 +381,7 @@ static double loss_of(objective *o) {
     ew_network *n = &o->model->network;
     assert_ok(ew_arena_reset(t, &n->workspace.arena));
     assert_ok(ew_network_forward(n, &o->batch, 0.25F, 7));
-    assert_ok(ew_op_zeros(&n->workspace, ew_network_outputs(n)->rows, CLASSES, &o->gradient));
+    assert_ok(ew_op_zeros(&n->workspace, ew_network_outputs(n)->rows, n->design.outputs, &o->gradient));
     ew_scored_rows scored = {&o->examples, o->seeds, ew_network_outputs(n), o->batch.subgraph.seed_rows};
     double loss;
     assert_ok(o->examples.labels.rows
@@ -424,6 +477,24 @@ static void gradients_match_finite_differences(void **state) {
         }
 }
 
+static void heads_for_a_number_and_for_two_classes_match_their_formulas(void **state) {
+    ew_task *t = *state;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        model *m = open_model(t, (ew_architecture){&ew_gcn, 2, .hidden = 5, .outputs = 1, .mean_weight = 1}, seed);
+        ew_node n = m->graph->n;
+        uint32_t classes[MOST];
+        float numbers[MOST];
+        for (ew_node u = 0; u < n; u++)
+            numbers[u] = (float)(classes[u] = u % 2) + 0.25F;
+        objective o = {m, .seeds = {(ew_node[]){n - 1}, 1}, {{n}, .numbers = seed % 2 ? numbers : NULL}};
+        if (!o.examples.numbers)
+            assert_ok(ew_labels_from(t, classes, n, 2, &o.examples.labels));
+        check_gradient(&o);
+        double loss = loss_of(&o), y = ew_network_outputs(&m->network)->values[ew_seed_row(&o.batch.subgraph, 0)];
+        assert_close(loss, seed % 2 ? pow(y - numbers[n - 1], 2) / 2 : -log(logistic(classes[n - 1] ? y : -y)), 1e-5);
+    }
+}
+
 static void the_unsupervised_gradient_matches_finite_differences(void **state) {
     ew_task *t = *state;
     for (uint64_t seed = 1; seed < 5; seed++) {
@@ -497,5 +568,6 @@ UNIT_TESTS(UNIT_TEST(hops_are_transposed_alike_on_any_number_of_threads),
            UNIT_TEST(layers_match_their_formulas_on_all_nodes_and_on_a_few),
            UNIT_TEST(small_minibatches_give_the_outputs_of_one_pass), UNIT_TEST(cross_entropy_matches_its_formula),
            UNIT_TEST(gradients_match_finite_differences),
+           UNIT_TEST(heads_for_a_number_and_for_two_classes_match_their_formulas),
            UNIT_TEST(the_unsupervised_gradient_matches_finite_differences),
            UNIT_TEST(neighbours_are_drawn_evenly_and_repeat_only_if_too_few))
