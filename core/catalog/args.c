@@ -37,14 +37,25 @@ static const ew_table *table_of(const ew_input *in, const ew_param *p, const cha
     return nodes ? &in->dataset->nodes : edges ? &in->dataset->edges : &in->dataset->members;
 }
 
+/* Points *column at a loaded copy, if it is only declared. */
+static ew_status load_column(ew_task *t, const ew_input *in, const ew_column **column) {
+    if (in->binding || !(*column)->source)
+        return EW_OK;
+    ew_column *copy = ew_copy(t, *column, sizeof *copy);
+    *column = copy;
+    return copy ? ew_column_load(t, copy) : ew_failure(t);
+}
+
 ew_status ew_arg_column(ew_task *t, const ew_input *in, const char *name, const ew_column **column) {
     const ew_param *p = param_of(in, name);
     const char *what;
     const ew_table *table = table_of(in, p, &what);
     const char *given = ew_arg_text(in, name), *wanted = given ? given : p->default_value;
     *column = given ? ew_table_find_given(table, given) : wanted ? ew_table_find_usual(table, wanted) : NULL;
-    if (*column)
+    if (*column) {
+        EW_TRY(load_column(t, in, column));
         return ew_arg_record(t, in, name, ew_json_text((*column)->name));
+    }
     if (!p->required && (!given || strcmp(given, "none") == 0))
         return EW_OK;
     return ew_table_require(t, table, what, name, wanted, column);
@@ -64,6 +75,7 @@ ew_status ew_arg_columns(ew_task *t, const ew_input *in, const char *name, ew_ta
         EW_TRY(ew_table_require(t, table, what, name, json_string_value(json_array_get(given, i)), &c));
         if (ew_table_find(columns, c->name))
             continue;
+        EW_TRY(load_column(t, in, &c));
         EW_TRY(ew_table_add(t, columns, *c));
         EW_TRY(ew_json_append(t, stored_names, ew_json_text(c->name)));
     }

@@ -75,7 +75,7 @@ static ew_status bind_list(ew_task *t, const ew_input *in, const ew_param *list)
 ew_status ew_catalog_bind(ew_task *t, const ew_algorithm *algorithm, const ew_dataset *d, const json_t *given,
                           const ew_resolver *resolver, json_t **params) {
     EW_TRY(ew_catalog_resolve(t, algorithm, d, given, params));
-    ew_input in = {.algorithm = algorithm, .params = *params, .resolver = resolver, .dataset = d};
+    ew_input in = {.algorithm = algorithm, .params = *params, .resolver = resolver, .dataset = d, .binding = true};
     EW_TRY(bind_list(t, &in, ew_own_params(algorithm)));
     EW_TRY(bind_list(t, &in, ew_common_params));
     return ew_filters_check(t, d, *params);

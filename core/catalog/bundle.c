@@ -1,5 +1,6 @@
 #include "core/catalog/bundle.h"
 
+#include <assert.h>
 #include <stb/stb_sprintf.h>
 #include <stdlib.h>
 
@@ -83,6 +84,7 @@ static extent extent_of(const ew_column *c, size_t rows) {
 }
 
 static ew_status pack_column(ew_task *t, const ew_column *c, size_t rows, const char *owner, ew_bundle *b) {
+    assert(!c->source);
     extent bytes = extent_of(c, rows);
     EW_TRY(put(t, b, owner, "values", c->values, bytes.values));
     EW_TRY(put(t, b, owner, "offsets", c->offsets, bytes.offsets));
@@ -91,7 +93,10 @@ static ew_status pack_column(ew_task *t, const ew_column *c, size_t rows, const 
     return c->type == EW_TEXT ? pack_strings(t, &c->strings, owner, b) : EW_OK;
 }
 
-static ew_status unpack_column(ew_task *t, const ew_bundle *b, const char *owner, size_t rows, ew_column *c) {
+ew_status ew_unpack_column(ew_task *t, const ew_bundle *b, const char *table, uint32_t index, size_t rows,
+                           ew_column *c) {
+    char owner[MAX_NAME_LENGTH];
+    stbsp_snprintf(owner, sizeof owner, "%s/%u", table, index);
     ew_part values = get(b, owner, "values"), offsets = get(b, owner, "offsets");
     ew_part indices = get(b, owner, "indices"), nulls = get(b, owner, "nulls");
     if (offsets.size != (has_offsets(c) ? (rows + 1) * sizeof *c->offsets : 0) || (nulls.data && nulls.size != rows))
@@ -104,7 +109,7 @@ static ew_status unpack_column(ew_task *t, const ew_bundle *b, const char *owner
     if (values.size / ew_type_size(c->type) != elements ||
         indices.size / sizeof *c->indices != (c->shape == EW_SPARSE ? elements : 0))
         return damaged(t, owner);
-    return unpack_strings(t, b, owner, &c->strings);
+    return c->type == EW_TEXT ? unpack_strings(t, b, owner, &c->strings) : EW_OK;
 }
 
 ew_status ew_pack_table(ew_task *t, const ew_table *table, const char *name, ew_bundle *b) {
@@ -164,12 +169,10 @@ ew_status ew_unpack_table(ew_task *t, const ew_bundle *b, const char *name, bool
                         .count = (uint32_t)json_array_size(columns)};
     EW_NEW(t, table->columns, table->count);
     for (uint32_t i = 0; i < table->count; i++) {
-        char owner[MAX_NAME_LENGTH];
-        stbsp_snprintf(owner, sizeof owner, "%s/%u", name, i);
         if (!read_description(json_array_get(columns, i), &table->columns[i]))
-            return damaged(t, owner);
+            return damaged(t, name);
         if (!columns_only)
-            EW_TRY(unpack_column(t, b, owner, table->rows, &table->columns[i]));
+            EW_TRY(ew_unpack_column(t, b, name, i, table->rows, &table->columns[i]));
     }
     add_aliases(b->header, name, table);
     return table->count > 0 ? EW_OK : damaged(t, name);
@@ -224,18 +227,14 @@ ew_status ew_pack_dataset(ew_task *t, const ew_dataset *d, ew_bundle *b) {
     return ew_pack_table(t, &d->edges, EW_EDGE_PARTS, b);
 }
 
-ew_status ew_unpack_nodes(ew_task *t, const ew_bundle *b, ew_dataset *d) {
+ew_status ew_unpack_dataset(ew_task *t, const ew_bundle *b, ew_dataset *d) {
+    EW_TRY(ew_unpack_ids(t, b, d));
     EW_TRY(ew_unpack_table(t, b, "nodes", false, &d->nodes));
     EW_TRY(ew_unpack_table(t, b, "members", false, &d->members));
     EW_TRY(ew_unpack_table(t, b, EW_EDGE_PARTS, true, &d->edges));
     ew_dataset_link(d, &d->nodes);
     ew_dataset_link(d, &d->members);
     return EW_OK;
-}
-
-ew_status ew_unpack_dataset(ew_task *t, const ew_bundle *b, ew_dataset *d) {
-    EW_TRY(ew_unpack_ids(t, b, d));
-    return ew_unpack_nodes(t, b, d);
 }
 
 size_t ew_part_start(const ew_table *edges, const char *part, size_t row) {

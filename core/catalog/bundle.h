@@ -44,6 +44,10 @@ bool ew_has_prefix(const char *name, const char *prefixes);
 ew_status ew_pack_table(ew_task *t, const ew_table *table, const char *name, ew_bundle *b);
 ew_status ew_unpack_table(ew_task *t, const ew_bundle *b, const char *name, bool columns_only, ew_table *table);
 
+/* Gives one column of a table, which is described already, its arrays. */
+ew_status ew_unpack_column(ew_task *t, const ew_bundle *b, const char *table, uint32_t index, size_t rows,
+                           ew_column *c);
+
 /* Gives `to` the arrays that packing would take, as ew_hand_over() does. Its ids must be linked afterwards. */
 ew_status ew_table_hand_over(ew_task *from, ew_task *to, ew_table *table);
 
@@ -52,10 +56,6 @@ ew_status ew_table_hand_over(ew_task *from, ew_task *to, ew_table *table);
 #define EW_ID_PARTS "node_ids/,member_ids/"
 ew_status ew_pack_ids(ew_task *t, const ew_dataset *d, ew_bundle *b);
 ew_status ew_unpack_ids(ew_task *t, const ew_bundle *b, ew_dataset *d);
-
-/* Gives a dataset that has only its ids the node and member tables, and the edge table's columns with no rows. */
-#define EW_NODE_PARTS "nodes/,members/"
-ew_status ew_unpack_nodes(ew_task *t, const ew_bundle *b, ew_dataset *d);
 
 /* The names of the edge table's parts all begin with EW_EDGE_PARTS. Unpacking leaves that table without rows. */
 #define EW_EDGE_PARTS "edges"

@@ -8,8 +8,8 @@
 
 typedef struct ew_algorithm ew_algorithm;
 
-/* Finds the other graphs and the jobs that parameters name. A graph comes without rows of edges while a job is
- * being bound, and whole while it runs. */
+/* Finds the other graphs and the jobs that parameters name. A graph's columns are only declared while a job is
+ * being bound, and loaded while it runs. */
 typedef struct {
     ew_status (*graph)(ew_task *t, void *context, const char *name, ew_dataset *d);
     ew_status (*job)(ew_task *t, void *context, const char *name, const ew_result **result);
@@ -26,6 +26,7 @@ typedef struct {
     ew_view_spec spec;         /* the view that the entry's flags and the parameters ask for */
     const ew_graph *graph;     /* that view; NULL with EW_VIEW_NONE */
     uint64_t seed;
+    bool binding; /* the parameters are only being checked, so no column is loaded */
 } ew_input;
 
 enum {
@@ -71,6 +72,10 @@ struct ew_algorithm {
     ew_status (*run)(ew_task *t, const ew_input *in, ew_result *out);
     const ew_sharding *sharding; /* may be NULL */
 
+    /* It reads the graph through views, ids and the columns that its parameters name, and loads any other column that
+     * it wants (ew_column_load). So nothing else is loaded for it, where other entries find all three tables whole. */
+    bool view_only;
+
     /* Its numbers mean nothing beside another run's, as with numbered groups, embeddings and eigenvectors. A model
      * that takes them as features keeps them, and never computes them again. Every trained model counts as such. */
     bool arbitrary;
@@ -113,8 +118,8 @@ const ew_param *ew_own_params(const ew_algorithm *algorithm);
 ew_status ew_catalog_resolve(ew_task *t, const ew_algorithm *algorithm, const ew_dataset *d, const json_t *given,
                              json_t **params);
 
-/* Checks the parameters of a new job, against the graph too, which needs no rows of edges. *params is a new object
- * with the defaults, in which the names of jobs have become ids. */
+/* Checks the parameters of a new job, against the graph too, whose columns need only be declared. *params is a new
+ * object with the defaults, in which the names of jobs have become ids. */
 ew_status ew_catalog_bind(ew_task *t, const ew_algorithm *algorithm, const ew_dataset *d, const json_t *given,
                           const ew_resolver *resolver, json_t **params);
 

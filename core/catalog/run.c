@@ -91,6 +91,11 @@ static ew_status run_filtered(ew_task *t, ew_input in, const ew_dataset *whole, 
     return ew_check(t);
 }
 
+static bool is_filtered(const ew_input *in) {
+    return ew_arg_given(in, "node_type") || ew_arg_given(in, "edge_type") || ew_arg_given(in, "since") ||
+           ew_arg_given(in, "until");
+}
+
 ew_status ew_catalog_run(ew_task *t, const ew_algorithm *algorithm, const ew_dataset *d, const json_t *given,
                          const ew_resolver *resolver, ew_result *out, json_t **used) {
     return ew_catalog_run_shard(t, algorithm, d, given, resolver, NULL, out, used);
@@ -106,7 +111,10 @@ ew_status ew_catalog_run_shard(ew_task *t, const ew_algorithm *algorithm, const 
     unsigned threads = t->threads;
     if (ew_arg_given(&in, "threads"))
         t->threads = (unsigned)EW_MIN(ew_arg_integer(&in, "threads"), threads);
-    ew_status status = run_filtered(t, in, d, shard, out);
+    ew_dataset loaded = *d;
+    ew_status status = algorithm->view_only && !is_filtered(&in) ? EW_OK : ew_dataset_load(t, &loaded);
+    if (status == EW_OK)
+        status = run_filtered(t, in, &loaded, shard, out);
     t->threads = threads;
     return status;
 }

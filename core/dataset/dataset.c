@@ -50,6 +50,21 @@ ew_status ew_places_by_id(ew_task *t, const ew_strings *ids, const ew_node **pla
     return EW_OK;
 }
 
+ew_status ew_dataset_load(ew_task *t, ew_dataset *d) {
+    EW_TRY(ew_columns_load(t, &d->nodes));
+    EW_TRY(ew_columns_load(t, &d->edges));
+    return ew_columns_load(t, &d->members);
+}
+
+ew_status ew_dataset_load_ends(ew_task *t, ew_dataset *d) {
+    if (!d->edges.columns[0].source && !d->edges.columns[1].source)
+        return EW_OK;
+    if (!(d->edges.columns = ew_copy(t, d->edges.columns, d->edges.count * sizeof(ew_column))))
+        return ew_failure(t);
+    EW_TRY(ew_column_load(t, &d->edges.columns[0]));
+    return ew_column_load(t, &d->edges.columns[1]);
+}
+
 ew_status ew_dataset_unshare(ew_task *t, ew_dataset *d) {
     ew_table *tables[] = {&d->nodes, &d->edges, &d->members};
     for (size_t i = 0; i < EW_COUNT(tables); i++)
@@ -153,12 +168,13 @@ ew_status ew_dataset_subset(ew_task *t, const ew_dataset *d, const uint8_t *keep
                             ew_dataset *part, const ew_node **original) {
     assert(part != d);
     size_t *rows, count = 0;
+    *part = *d;
+    EW_TRY(ew_dataset_load_ends(t, part));
     EW_NEW(t, rows, d->edges.rows);
     for (size_t e = 0; e < d->edges.rows; e++)
         if ((!keep_edge || keep_edge[e]) &&
-            (!keep_node || (keep_node[ew_sources(d)[e]] && keep_node[ew_targets(d)[e]])))
+            (!keep_node || (keep_node[ew_sources(part)[e]] && keep_node[ew_targets(part)[e]])))
             rows[count++] = e;
-    *part = *d;
     part->memo = (ew_memo){0};
     *original = NULL;
     EW_TRY(mark_stored_edges(t, d, rows, count, &part->stored_edges));

@@ -1,4 +1,5 @@
-/* A graph as it is stored: three tables. Algorithms work on views of it (view.h). */
+/* A graph as it is stored: three tables. Algorithms work on views of it (view.h). The columns `node` and `member` that
+ * begin two of the tables are always loaded, and any other may be only declared (table.h). */
 #pragma once
 
 #include "core/dataset/mask.h"
@@ -52,6 +53,10 @@ ew_status ew_counting_ids(ew_task *t, uint32_t count, uint64_t first, ew_strings
 /* If the ids are the numbers from 0 or from 1, in any order, that is *first, and (*places)[u] is how far u's id lies
  * above it: u's row in a matrix. Otherwise *first is -1 and *places NULL. */
 ew_status ew_places_by_id(ew_task *t, const ew_strings *ids, const ew_node **places, int *first);
+
+/* Loads every column of the caller's own copy of a dataset; or only `source` and `target`. */
+ew_status ew_dataset_load(ew_task *t, ew_dataset *d);
+ew_status ew_dataset_load_ends(ew_task *t, ew_dataset *d);
 
 /* Gives the dataset lists of columns that the task owns, so that columns can be added to a shared one. */
 ew_status ew_dataset_unshare(ew_task *t, ew_dataset *d);

@@ -3,13 +3,14 @@
 #include <assert.h>
 
 #include "core/base/sort.h"
-#include "core/graph/csr.h"
+#include "core/dataset/view.h"
 
 enum { FILTER_BITS_EACH = 32 };
 
 ew_status ew_index_pairs(ew_task *t, const ew_dataset *d, ew_pair_index *index) {
-    ew_edge_list edges = {d->node_ids.count, d->edges.rows, ew_sources(d),         ew_targets(d),
-                          .directed = true,  .loops = true, .upward = !d->directed};
+    ew_edge_list edges;
+    EW_TRY(ew_list_edges(t, d, (ew_view_spec){EW_STORED, .loops = true}, &edges));
+    edges.upward = !d->directed;
     *index = (ew_pair_index){.rows = d->edges.rows};
     EW_TRY(ew_graph_from_edges(t, &edges, &index->graph));
     index->count.pairs = ew_entries(&index->graph);

@@ -18,7 +18,11 @@ typedef struct {
  * Errors: EW_INVALID_INPUT, naming the edge; EW_INVALID_PARAMETER if there is no such column. */
 ew_status ew_view(ew_task *t, const ew_dataset *d, ew_view_spec spec, const ew_graph **g);
 
-/* For each entry of that view, the rows of d->edges that it came from. They index the columns of `d`; if `d` is a
+/* The edges that a view is built from, good while `d` is. Long declared columns stay where they are, and the list then
+ * reads them in slices. Errors, here or when it does: as for the view. */
+ew_status ew_list_edges(ew_task *t, const ew_dataset *d, ew_view_spec spec, ew_edge_list *edges);
+
+/* For each entry of a view, the rows of d->edges that it came from. They index the columns of `d`; if `d` is a
  * subset, ew_stored_edge_rows() leads on to the stored rows. They are built when first asked for, and remembered.
  *
  *     for (uint64_t at = from->offsets[entry]; at < from->offsets[entry + 1]; at++)

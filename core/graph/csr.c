@@ -50,9 +50,27 @@ static inline ew_node other_end(const ew_edge_list *edges, size_t e, ew_node end
     return edges->sources[e] ^ edges->targets[e] ^ end;
 }
 
-static void count_entries(void *context, ew_piece piece) {
-    const bucket_sort *s = context;
-    const ew_edge_list edges = *s->edges;
+/* Does its part of a pass for the edges from `begin` to `end` of `slice`, whose edge 0 is edge `first` of the list. */
+typedef void slice_pass(const bucket_sort *s, ew_edge_list slice, size_t first, ew_piece piece);
+
+static void pass_over(const bucket_sort *s, ew_piece piece, slice_pass *pass) {
+    const ew_edge_list *edges = s->edges;
+    if (!edges->read)
+        pass(s, *edges, 0, piece);
+    for (size_t first = piece.begin; edges->read && first < piece.end && ew_check(s->task) == EW_OK;
+         first += EW_SLICE_ROWS) {
+        ew_edge_list slice = *edges;
+        ew_task reader;
+        slice.count = EW_MIN(EW_SLICE_ROWS, piece.end - first);
+        ew_task_open_child(&reader, s->task);
+        reader.threads = 1;
+        if (edges->read(&reader, edges->context, first, &slice) == EW_OK)
+            pass(s, slice, first, (ew_piece){piece.index, 0, slice.count});
+        ew_task_close(&reader);
+    }
+}
+
+static void count_slice(const bucket_sort *s, const ew_edge_list edges, size_t first, ew_piece piece) {
     uint64_t *counts = s->cursors + piece.index * s->buckets;
     for (size_t e = piece.begin; e < piece.end; e++)
         if (!left_out(&edges, e)) {
@@ -63,33 +81,40 @@ static void count_entries(void *context, ew_piece piece) {
         }
 }
 
+static void count_entries(void *context, ew_piece piece) {
+    pass_over(context, piece, count_slice);
+}
+
 /* There are too many buckets for the processor to see that each is written in order, so it is told. */
-static inline void scatter(const bucket_sort *s, uint64_t *cursors, ew_node u, ew_node v, size_t e) {
+static inline void scatter(const bucket_sort *s, uint64_t *cursors, ew_node u, ew_node v, const double *values,
+                           size_t first, size_t e) {
     uint64_t at = cursors[u >> s->shift]++;
     s->rows[at] = (uint16_t)(u & ((1U << s->shift) - 1));
     s->targets[at] = v;
     __builtin_prefetch((char *)&s->rows[at] + CACHE_LINE, 1, 2);
     __builtin_prefetch((char *)&s->targets[at] + CACHE_LINE, 1, 2);
     if (s->values) {
-        s->values[at] = s->edges->values[e];
+        s->values[at] = values[e];
         __builtin_prefetch((char *)&s->values[at] + CACHE_LINE, 1, 2);
     } else if (s->origins) {
-        s->origins[at] = e;
+        s->origins[at] = first + e;
         __builtin_prefetch((char *)&s->origins[at] + CACHE_LINE, 1, 2);
     }
 }
 
-static void scatter_entries(void *context, ew_piece piece) {
-    const bucket_sort *s = context;
-    const ew_edge_list edges = *s->edges;
+static void scatter_slice(const bucket_sort *s, const ew_edge_list edges, size_t first, ew_piece piece) {
     uint64_t *cursors = s->cursors + piece.index * s->buckets;
     for (size_t e = piece.begin; e < piece.end; e++)
         if (!left_out(&edges, e)) {
             ew_node u = row_of(&edges, e), v = other_end(&edges, e, u);
-            scatter(s, cursors, u, v, e);
+            scatter(s, cursors, u, v, edges.values, first, e);
             if (runs_both_ways(&edges, e))
-                scatter(s, cursors, v, u, e);
+                scatter(s, cursors, v, u, edges.values, first, e);
         }
+}
+
+static void scatter_entries(void *context, ew_piece piece) {
+    pass_over(context, piece, scatter_slice);
 }
 
 static unsigned node_bits(const bucket_sort *s) {
@@ -181,7 +206,8 @@ static ew_status plan_buckets(bucket_sort *s) {
     while (s->shift < ROW_BITS && edges->n >> s->shift >= wanted)
         s->shift++;
     s->buckets = ((size_t)edges->n + (1U << s->shift) - 1) >> s->shift;
-    s->pieces = ew_pieces_at_most(edges->count, EDGES_PER_PIECE, MAX_PIECES);
+    size_t whole_slices = (edges->count / MAX_PIECES / EW_SLICE_ROWS + 1) * EW_SLICE_ROWS;
+    s->pieces = ew_pieces_at_most(edges->count, edges->read ? whole_slices : EDGES_PER_PIECE, MAX_PIECES);
     EW_NEW(s->task, s->cursors, (s->pieces.count + 2) * s->buckets + 1);
     s->kept = s->cursors + s->pieces.count * s->buckets;
     s->starts = s->kept + s->buckets;
@@ -207,7 +233,7 @@ ew_status ew_graph_from_edges(ew_task *t, const ew_edge_list *edges, ew_graph *g
     bucket_sort s = {.task = t, .edges = edges};
     EW_NEW(t, s.offsets, (size_t)edges->n + 1);
     EW_TRY(plan_buckets(&s));
-    if (edges->values)
+    if (edges->values || edges->valued)
         EW_NEW(t, s.values, s.starts[s.buckets]);
     EW_TRY(sort_buckets(&s, merge_buckets));
     EW_TRY(close_gaps(t, &s));

@@ -3,7 +3,7 @@
 
 #include "core/graph/graph.h"
 
-typedef struct {
+typedef struct ew_edge_list {
     ew_node n;
     size_t count;
     const ew_node *sources, *targets;
@@ -12,6 +12,12 @@ typedef struct {
     bool loops;    /* keep them */
     bool take_min; /* repeats of a pair take their least value, and not the sum */
     bool upward;   /* each edge is first turned to run from its lesser node */
+
+    /* A list that is not in memory has no arrays. It is read twice, in slices and on any thread: read() gives arrays
+     * to `slice`, which stands for its `count` edges from `first` on. They have values if the list is `valued`. */
+    ew_status (*read)(ew_task *t, const void *context, size_t first, struct ew_edge_list *slice);
+    const void *context;
+    bool valued;
 } ew_edge_list;
 
 /* Cost: O(n + count), and little memory beyond the graph's. */

@@ -20,9 +20,66 @@ const char *ew_column_kind(const ew_column *c) {
     return c->shape == EW_SCALAR ? kinds[c->type] : "vector";
 }
 
-ew_status ew_column_numbers(ew_task *t, const ew_column *c, size_t rows, const double **numbers) {
+void ew_column_declare(ew_column *c, const ew_column_source *source) {
+    void *unmapped = (void *)(uintptr_t)64; /* NOLINT(performance-no-int-to-ptr): NULL would pass for "no nulls" */
+    c->source = source;
+    c->values = c->offsets = unmapped;
+    c->indices = unmapped;
+    c->nulls = unmapped;
+    if (c->type == EW_TEXT)
+        c->strings = (ew_strings){1, unmapped, unmapped};
+}
+
+ew_column ew_column_described(const ew_column *c) {
+    return (ew_column){c->name,          c->type,        c->shape,
+                       c->width,         c->categorical, .strings = c->type == EW_TEXT ? (ew_strings){0} : c->strings,
+                       .alias = c->alias};
+}
+
+ew_status ew_column_load(ew_task *t, ew_column *c) {
+    if (!c->source)
+        return EW_OK;
+    ew_column loaded = ew_column_described(c);
+    EW_TRY(c->source->load(t, c->source, &loaded));
+    *c = loaded;
+    return EW_OK;
+}
+
+ew_status ew_column_slice(ew_task *t, const ew_column *c, size_t first, size_t count, ew_column *slice) {
+    assert(c->shape == EW_SCALAR && slice != c);
+    if (c->source && c->source->read) {
+        *slice = ew_column_described(c);
+        return c->source->read(t, c->source, first, count, slice);
+    }
+    *slice = *c;
+    EW_TRY(ew_column_load(t, slice));
+    if (first > 0) {
+        slice->values = (char *)slice->values + first * ew_type_size(c->type);
+        slice->nulls = slice->nulls ? slice->nulls + first : NULL;
+    }
+    return EW_OK;
+}
+
+ew_status ew_columns_load(ew_task *t, ew_table *table) {
+    uint32_t i = 0;
+    while (i < table->count && !table->columns[i].source)
+        i++;
+    if (i == table->count)
+        return EW_OK;
+    ew_column *columns = ew_copy(t, table->columns, table->count * sizeof *columns);
+    if (!columns)
+        return ew_failure(t);
+    for (; i < table->count; i++)
+        EW_TRY(ew_column_load(t, &columns[i]));
+    table->columns = columns;
+    return EW_OK;
+}
+
+ew_status ew_column_numbers(ew_task *t, const ew_column *column, size_t rows, const double **numbers) {
+    ew_column loaded = *column, *c = &loaded;
     if (c->shape != EW_SCALAR)
         return ew_fail(t, EW_INVALID_INPUT, "The column '%s' holds vectors; one number a row is needed.", c->name);
+    EW_TRY(ew_column_load(t, c));
     if (c->type == EW_F64 && !c->nulls) {
         *numbers = c->values;
         return EW_OK;
@@ -79,7 +136,9 @@ static void take_rows(void *context, ew_piece piece) {
         k->has_nulls = true;
 }
 
-ew_status ew_column_take(ew_task *t, const ew_column *c, const size_t *rows, size_t count, ew_column *taken) {
+ew_status ew_column_take(ew_task *t, const ew_column *column, const size_t *rows, size_t count, ew_column *taken) {
+    ew_column loaded = *column, *c = &loaded;
+    EW_TRY(ew_column_load(t, c));
     taking k = {c, rows, *c};
     ew_column *to = &k.to;
     if (c->shape == EW_RAGGED || c->shape == EW_SPARSE) {

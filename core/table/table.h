@@ -29,6 +29,8 @@ typedef enum {
     EW_SHAPES
 } ew_shape;
 
+typedef struct ew_column_source ew_column_source;
+
 typedef struct {
     const char *name;
     ew_type type;
@@ -38,10 +40,35 @@ typedef struct {
     void *values;
     uint64_t *offsets;
     uint32_t *indices;
-    uint8_t *nulls;     /* 1 for each null row, whose elements are zeros; NULL if there is none */
-    ew_strings strings; /* what a text, node or member element stands for; see ew_dataset_link() */
-    const char *alias;  /* its name in the uploaded file, if a role such as `time` renamed it; or NULL */
+    uint8_t *nulls;                 /* 1 for each null row, whose elements are zeros; NULL if there is none */
+    ew_strings strings;             /* what a text, node or member element stands for; see ew_dataset_link() */
+    const char *alias;              /* its name in the uploaded file, if a role such as `time` renamed it; or NULL */
+    const ew_column_source *source; /* if it is only declared, where its cells are; NULL once it is loaded */
 } ew_column;
+
+/* Where a declared column gets its cells. Whoever declares one puts this first in a struct of their own. Both functions
+ * find the column described and without arrays, and give it arrays that last until the task's scope closes. */
+struct ew_column_source {
+    ew_status (*load)(ew_task *t, const ew_column_source *source, ew_column *c);
+
+    /* Only some rows of a scalar column, on any thread. NULL if the column can only be had whole. */
+    ew_status (*read)(ew_task *t, const ew_column_source *source, size_t first, size_t count, ew_column *c);
+};
+
+/* The same column with no rows. */
+ew_column ew_column_described(const ew_column *c);
+
+/* Leaves a column its name, type and shape, and no cells: to read one before loading the column crashes. */
+void ew_column_declare(ew_column *c, const ew_column_source *source);
+
+/* Gives a declared column its cells, until the task's scope closes; a loaded one stays as it is. Tables are shared, so
+ * `c` must be the caller's own copy. */
+ew_status ew_column_load(ew_task *t, ew_column *c);
+
+/* Some rows of a scalar column. One whose source can read() is not loaded for this, so a pass over its slices takes
+ * little memory. Sources read fastest at multiples of EW_SLICE_ROWS. */
+enum { EW_SLICE_ROWS = 1 << 18 };
+ew_status ew_column_slice(ew_task *t, const ew_column *c, size_t first, size_t count, ew_column *slice);
 
 enum { EW_MAX_COLUMNS = 10000 };
 
@@ -50,6 +77,9 @@ typedef struct {
     uint32_t count;
     ew_column *columns;
 } ew_table;
+
+/* Loads every column. If any was only declared, the table gets a list of columns that the task owns. */
+ew_status ew_columns_load(ew_task *t, ew_table *table);
 
 size_t ew_type_size(ew_type type);
 
@@ -118,13 +148,15 @@ static inline bool ew_is_null(const ew_column *c, size_t row) {
     return c->shape == EW_SCALAR && (c->type == EW_F32 || c->type == EW_F64) && !isfinite(ew_element_number(c, row));
 }
 
-/* A scalar column as doubles, with NaN for null: its own array if it is that already, else a new one. Text
- * serves if every cell reads as a number. Errors: EW_INVALID_INPUT, naming the column and a cell that does not. */
-ew_status ew_column_numbers(ew_task *t, const ew_column *c, size_t rows, const double **numbers);
+/* A scalar column, which may be only declared, as doubles with NaN for null: its own array if it is that already, else
+ * a new one. Text serves if every cell reads as a number. Errors: EW_INVALID_INPUT, naming the column and a cell that
+ * does not. */
+ew_status ew_column_numbers(ew_task *t, const ew_column *column, size_t rows, const double **numbers);
 
-/* A new column of the listed rows, in that order. A row of EW_NO_ROW becomes null. The strings are shared. */
+/* A new column of the listed rows, in that order. A row of EW_NO_ROW becomes null. The strings are shared. A declared
+ * column is loaded for this. */
 #define EW_NO_ROW SIZE_MAX
-ew_status ew_column_take(ew_task *t, const ew_column *c, const size_t *rows, size_t count, ew_column *taken);
+ew_status ew_column_take(ew_task *t, const ew_column *column, const size_t *rows, size_t count, ew_column *taken);
 ew_status ew_table_take(ew_task *t, const ew_table *table, const size_t *rows, size_t count, ew_table *taken);
 
 /* The column of exactly that name, or NULL. */

@@ -1,13 +1,13 @@
-/* A revision is three entries: its ids, which are all that a result keeps of it; its nodes and members; and its edges.
- * Their keys, and those of all that is built from them, begin with the revision, and go when it is swept. */
+/* A revision is two entries: its ids, which are all that a result keeps of it, and its tables with their columns
+ * declared. Their keys, and those of all that is built from them, begin with the revision, and go when it is swept. */
 #include "server/cache/context.h"
 
 #include <inttypes.h>
 #include <stb/stb_sprintf.h>
 
 #include "core/base/parallel.h"
+#include "server/cache/columns.h"
 
-#define REVISION_PREFIX "revision %" PRId64 " "
 #define RESULT_KEY "result %s"
 
 enum { MAX_KEY_LENGTH = 96 };
@@ -23,7 +23,7 @@ typedef struct {
 
 static void forget_revision(void *ctx, int64_t bundle) {
     char prefix[MAX_KEY_LENGTH];
-    stbsp_snprintf(prefix, sizeof prefix, REVISION_PREFIX, bundle);
+    stbsp_snprintf(prefix, sizeof prefix, EW_REVISION_PREFIX, bundle);
     ew_cache_drop_all(((ew_context *)ctx)->cache, prefix);
 }
 
@@ -64,7 +64,7 @@ static ew_status load_ids(ew_task *t, const void *context, const void **value) {
     d->weight = d->weight ? ew_format(t, "%s", d->weight) : NULL;
     json_object_clear(b.header); /* the rest of it is about columns, which may be deleted while these ids live on */
     d->revision = from->revision;
-    d->memo = (ew_memo){ew_cache_get, from->ctx->cache, ew_format(t, REVISION_PREFIX, from->revision)};
+    d->memo = (ew_memo){ew_cache_get, from->ctx->cache, ew_format(t, EW_REVISION_PREFIX, from->revision)};
     *value = d;
     return t->root->status;
 }
@@ -74,48 +74,51 @@ static ew_status get_ids(ew_task *t, ew_context *ctx, int64_t revision, int64_t 
     const entry_source from = {.ctx = ctx, .bundle = bundle, .revision = revision};
     const void *value;
     char key[MAX_KEY_LENGTH];
-    stbsp_snprintf(key, sizeof key, REVISION_PREFIX "ids", revision);
+    stbsp_snprintf(key, sizeof key, EW_REVISION_PREFIX "ids", revision);
     EW_TRY(ew_cache_get(t, ctx->cache, key, load_ids, &from, &value));
     *d = *(const ew_dataset *)value;
     return EW_OK;
 }
 
-static ew_status load_nodes(ew_task *t, const void *context, const void **value) {
+static ew_status declare_tables(ew_task *t, const void *context, const void **value) {
     const entry_source *from = context;
+    ew_context *ctx = from->ctx;
     ew_bundle b;
     ew_dataset *d;
     EW_NEW(t, d, 1);
-    EW_TRY(get_ids(t, from->ctx, from->bundle, from->bundle, d));
-    EW_TRY(from->ctx->read(t, from->ctx->source, from->bundle, EW_NODE_PARTS, false, &b));
+    EW_TRY(get_ids(t, ctx, from->bundle, from->bundle, d));
+    EW_TRY(ctx->read(t, ctx->source, from->bundle, "nodes/0/,members/0/", false, &b));
+    EW_TRY(ew_declare_stored_table(t, ctx, d, &b, EW_EDGE_PARTS, &d->edges));
+    for (int members = 0; members < 2; members++) {
+        const char *name = members ? "members" : "nodes";
+        ew_table *table = members ? &d->members : &d->nodes;
+        EW_TRY(ew_declare_stored_table(t, ctx, d, &b, name, table));
+        table->columns[0].source = NULL;
+        EW_TRY(ew_unpack_column(t, &b, name, 0, table->rows, table->columns));
+    }
     *value = d;
-    return ew_unpack_nodes(t, &b, d);
+    return EW_OK;
 }
 
-static ew_status load_edges(ew_task *t, const void *context, const void **value) {
-    const entry_source *from = context;
-    ew_bundle b;
-    ew_table *edges;
-    EW_NEW(t, edges, 1);
-    EW_TRY(from->ctx->read(t, from->ctx->source, from->bundle, EW_EDGE_PARTS, false, &b));
-    *value = edges;
-    return ew_unpack_table(t, &b, EW_EDGE_PARTS, false, edges);
-}
-
-ew_status ew_load_dataset(ew_task *t, ew_context *ctx, int64_t revision, bool edges, ew_dataset *d) {
+ew_status ew_open_dataset(ew_task *t, ew_context *ctx, int64_t revision, ew_dataset *d) {
     const entry_source from = {.ctx = ctx, .bundle = revision};
     const void *value;
     char key[MAX_KEY_LENGTH];
-    stbsp_snprintf(key, sizeof key, REVISION_PREFIX "nodes", revision);
-    EW_TRY(ew_cache_get(t, ctx->cache, key, load_nodes, &from, &value));
+    stbsp_snprintf(key, sizeof key, EW_REVISION_PREFIX "tables", revision);
+    EW_TRY(ew_cache_get(t, ctx->cache, key, declare_tables, &from, &value));
     *d = *(const ew_dataset *)value;
-    if (!edges)
-        return EW_OK;
-    EW_TRY(ew_remember(t, d, "edges", load_edges, &from, &value));
-    d->edges = *(const ew_table *)value;
-    if (!(d->edges.columns = ew_copy(t, d->edges.columns, d->edges.count * sizeof(ew_column))))
-        return ew_failure(t);
-    ew_dataset_link(d, &d->edges);
     return EW_OK;
+}
+
+ew_status ew_load_dataset(ew_task *t, ew_context *ctx, int64_t revision, bool edges, ew_dataset *d) {
+    EW_TRY(ew_open_dataset(t, ctx, revision, d));
+    EW_TRY(ew_dataset_unshare(t, d));
+    if (!edges) {
+        d->edges.rows = 0;
+        for (ew_column *c = d->edges.columns; c < d->edges.columns + d->edges.count; c++)
+            *c = ew_column_described(c);
+    }
+    return ew_dataset_load(t, d);
 }
 
 ew_status ew_load_current(ew_task *t, ew_context *ctx, const ew_dataset *then, ew_dataset *now) {

@@ -2,9 +2,14 @@
  * cache. What these functions give is shared, and lasts until the task's scope closes. */
 #pragma once
 
+#include <inttypes.h>
+
 #include "core/catalog/result.h"
 #include "server/cache/cache.h"
 #include "server/store/store.h"
+
+/* Entries of the cache whose keys begin so go when the revision is swept. */
+#define EW_REVISION_PREFIX "revision %" PRId64 " "
 
 /* It must stay where it was opened. */
 typedef struct {
@@ -23,7 +28,10 @@ ew_status ew_context_open(ew_task *t, size_t memory, unsigned threads, ew_contex
 ew_status ew_context_open_store(ew_task *t, ew_context *ctx, const char *folder);
 void ew_context_close(ew_context *ctx);
 
-/* A pinned revision. Without `edges` its edge table has columns but no rows, and loads much sooner. */
+/* A pinned revision, with its columns declared. They can be loaded for as long as it stays pinned. */
+ew_status ew_open_dataset(ew_task *t, ew_context *ctx, int64_t revision, ew_dataset *d);
+
+/* The same, with its columns loaded. Without `edges` its edge table has columns but no rows, and loads much sooner. */
 ew_status ew_load_dataset(ew_task *t, ew_context *ctx, int64_t revision, bool edges, ew_dataset *d);
 
 /* The graph that `then` is a revision of, as it is now and without edges. If it has been deleted, *now is `then`. */

@@ -5,6 +5,7 @@
 #include "core/dataset/join.h"
 #include "core/generate/karate.h"
 #include "core/io/infer/earlier.h"
+#include "server/cache/columns.h"
 #include "server/errors/status.h"
 #include "server/graphs/choices.h"
 #include "server/graphs/read_options.h"
@@ -39,6 +40,7 @@ ew_status ew_write_graph_from_dataset(ew_task *t, const ew_graph_write *w, ew_da
     EW_TRY(ew_remember_choices(t, NULL, (ew_file_reading){EW_EDGES, w->args, read_as, d, header}, &choices));
     EW_TRY(ew_revise_whole(t, w->ctx, d, read_as, choices, 0, &after));
     EW_TRY(lock(t, w, &before));
+    ew_forget_columns(w->ctx, w->graph);
     return publish(t, w, before, after, EW_DELETES_GRAPH, written);
 }
 
@@ -179,6 +181,7 @@ ew_status ew_delete_graph(ew_task *t, const ew_graph_write *w) {
     EW_TRY(w->make_receipt(t, w->context, (ew_written){0}, &receipt));
     EW_TRY(ew_store_delete_graph(t, w->ctx->store, w->graph, receipt));
     ew_forget_pairs(w->ctx, w->graph);
+    ew_forget_columns(w->ctx, w->graph);
     return EW_OK;
 }
 

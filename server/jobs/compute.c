@@ -38,7 +38,7 @@ ew_status ew_compute(ew_task *t, ew_context *ctx, const ew_job_spec *spec, const
     const ew_resolver resolver = {bound_graph, bound_job, &(sources){ctx, spec->inputs}};
     ew_dataset d;
     json_t *used;
-    EW_TRY(ew_load_dataset(t, ctx, ew_spec_revision(spec), true, &d));
+    EW_TRY(ew_open_dataset(t, ctx, ew_spec_revision(spec), &d));
     EW_TRY(ew_catalog_run_shard(t, spec->algorithm, &d, spec->params, &resolver, shard, result, &used));
     t->deadline = 0; /* the work is done, and putting it away does not count */
     return ew_result_finish(t, spec->algorithm->name, used, &d, result);

@@ -27,7 +27,7 @@ ew_status ew_job_divide(ew_task *t, ew_job *job) {
     ew_dataset d;
     job->shard_count = 1;
     if (sharding) {
-        EW_TRY(ew_load_dataset(t, job->jobs->ctx, ew_spec_revision(&job->spec), false, &d));
+        EW_TRY(ew_open_dataset(t, job->jobs->ctx, ew_spec_revision(&job->spec), &d));
         job->shard_count = sharding->count(d.node_ids.count, job->spec.params);
         job->sum_count = (size_t)sharding->words * d.node_ids.count;
     }

@@ -21,7 +21,7 @@ static ew_status bind_graph(ew_task *t, void *context, const char *name, ew_data
     int64_t revision;
     EW_TRY(ew_store_require_graph(&job->owner, job->jobs->ctx->store, name, &revision, NULL));
     EW_TRY(add_input(t, job, "graph", name, json_pack("[I]", (json_int_t)revision)));
-    return ew_load_dataset(t, job->jobs->ctx, revision, false, d);
+    return ew_open_dataset(t, job->jobs->ctx, revision, d);
 }
 
 /* A stored job must be able to run after a restart, so an input that was only in memory is stored with it. */
@@ -66,7 +66,7 @@ static ew_status bind_inputs(ew_task *t, ew_job *job, const ew_job_request *requ
     if (request->check_revision)
         EW_TRY(request->check_revision(t, request->waiter.context, revision));
     EW_JSON(&job->owner, job->spec.inputs, json_pack("{s:[I]}", "revision", (json_int_t)revision));
-    EW_TRY(ew_load_dataset(t, job->jobs->ctx, revision, false, &d));
+    EW_TRY(ew_open_dataset(t, job->jobs->ctx, revision, &d));
     const ew_resolver resolver = {bind_graph, bind_job, job, !request->stored && isinf(request->waiter.seconds)};
     EW_TRY(ew_catalog_bind(t, request->algorithm, &d, request->params, &resolver, &params));
     EW_TRY(ew_job_set_params(job, params));

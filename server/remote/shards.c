@@ -119,7 +119,7 @@ ew_status ew_remote_deliver(ew_task *t, ew_jobs *jobs, ew_shard_name name, const
     if (job->shard_count == 1) {
         ew_dataset d;
         ew_result result;
-        EW_TRY(ew_load_dataset(t, jobs->ctx, ew_spec_revision(&job->spec), false, &d));
+        EW_TRY(ew_open_dataset(t, jobs->ctx, ew_spec_revision(&job->spec), &d));
         EW_TRY(ew_wire_unpack(t, b, job->spec.algorithm->name, &d, &result));
         return end_with(t, job, name, &result);
     }

@@ -7,6 +7,7 @@
 
 #include "core/base/hash.h"
 #include "server/store/append.h"
+#include "server/store/parts.h"
 #include "server/store/sql.h"
 
 /* Large chunks keep a revision's links few, and small ones at the end keep small what an append rewrites. The batch is
@@ -104,12 +105,13 @@ typedef struct {
     size_t first;
     ew_bundle *bundle;
     sqlite3_blob *blob;
+    size_t bytes_read;
 } part_reader;
 
 static ew_status allocate_part(ew_task *t, sqlite3_stmt *row, void *context) {
     const part_reader *r = context;
     const char *name = (const char *)sqlite3_column_text(row, 0);
-    if (ew_has_prefix(name, r->prefix) == r->others)
+    if (r->others && ew_has_prefix(name, r->prefix))
         return EW_OK;
     size_t size = (size_t)sqlite3_column_int64(row, 1), start = ew_part_start(r->edges, name, r->first);
     if (size != (size_t)sqlite3_column_int64(row, 2) || start > size)
@@ -138,6 +140,7 @@ static ew_status read_chunk(ew_task *t, sqlite3_stmt *row, void *context) {
                        : sqlite3_blob_open(sqlite3_db_handle(row), "main", "chunks", "bytes", chunk, 0, &r->blob);
     if (code != SQLITE_OK || sqlite3_blob_read(r->blob, bytes, (int)size, 0) != SQLITE_OK)
         return damaged(t);
+    r->bytes_read += size;
     ew_digest digest = ew_digest_of(bytes, size);
     return memcmp(&digest, sqlite3_column_blob(row, 3), sizeof digest) == 0 ? ew_check(t) : damaged(t);
 }
@@ -152,13 +155,28 @@ ew_status ew_store_read_header(ew_task *t, ew_store *s, int64_t id, json_t **hea
     return read_header(t, &s->reader, id, header);
 }
 
+#define LINKS_BY_PREFIX " FROM links WHERE bundle = ?1 AND part >= ?2 AND part < ?2 || x'ff'"
+
+/* Runs a statement that ends in LINKS_BY_PREFIX for each of the prefixes, which commas separate. */
+static ew_status for_prefixes(ew_task *t, ew_connection *c, ew_rows_to rows, const char *sql, int64_t id,
+                              const char *prefixes) {
+    char *copy = ew_format(t, "%s", prefixes);
+    if (!copy)
+        return ew_failure(t);
+    for (char *rest = copy; rest;)
+        EW_TRY(ew_sql_rows(t, c, rows, sql, "is", id, strsep(&rest, ",")));
+    ew_free(t, copy);
+    return EW_OK;
+}
+
 static ew_status read_parts(ew_task *t, ew_connection *c, int64_t id, part_reader r) {
+    const char *prefixes = r.others ? "" : r.prefix;
     *r.bundle = (ew_bundle){0};
     EW_TRY(read_header(t, c, id, &r.bundle->header));
-    EW_TRY(ew_sql_rows(t, c, (ew_rows_to){allocate_part, &r},
-                       "SELECT part, sum(size), max(start + size) FROM links WHERE bundle = ? GROUP BY part", "i", id));
-    ew_status status = ew_sql_rows(t, c, (ew_rows_to){read_chunk, &r},
-                                   "SELECT part, start, size, digest, chunk FROM links WHERE bundle = ?", "i", id);
+    EW_TRY(for_prefixes(t, c, (ew_rows_to){allocate_part, &r},
+                        "SELECT part, sum(size), max(start + size)" LINKS_BY_PREFIX " GROUP BY part", id, prefixes));
+    ew_status status = for_prefixes(t, c, (ew_rows_to){read_chunk, &r},
+                                    "SELECT part, start, size, digest, chunk" LINKS_BY_PREFIX, id, prefixes);
     sqlite3_blob_close(r.blob);
     return status;
 }
@@ -177,6 +195,66 @@ ew_status ew_bundle_read_whole(ew_task *t, ew_store *s, int64_t id, ew_bundle *b
 
 ew_status ew_store_read(ew_task *t, ew_store *s, int64_t id, const char *prefix, bool others, ew_bundle *b) {
     return read_bundle(t, s, id, (part_reader){prefix, others, .bundle = b});
+}
+
+/* *bytes is NULL if there is no such part. */
+static ew_status read_range(ew_task *t, ew_connection *c, int64_t id, const char *name, size_t start, size_t size,
+                            void **bytes) {
+    int64_t first = (int64_t)(start / CHUNK * CHUNK), end = 0;
+    EW_TRY(ew_sql_rows(
+        t, c, ew_to_integer(&end),
+        "SELECT start + size FROM links WHERE bundle = ? AND part = ? AND start < ? ORDER BY start DESC LIMIT 1", "isi",
+        id, name, (int64_t)(start + size)));
+    *bytes = NULL;
+    if (end == 0)
+        return EW_OK;
+    if ((size_t)end < start + size)
+        return damaged(t);
+    ew_bundle b = {0};
+    part_reader r = {.bundle = &b};
+    char *data;
+    EW_NEW(t, data, (size_t)(end - first));
+    EW_TRY(ew_bundle_put(t, &b, name, data, (size_t)(end - first)));
+    ew_bundle_part(&b, 0)->start = (size_t)first;
+    ew_status status = ew_sql_rows(t, c, (ew_rows_to){read_chunk, &r},
+                                   "SELECT part, start, size, digest, chunk FROM links"
+                                   " WHERE bundle = ? AND part = ? AND start >= ? AND start < ?",
+                                   "isii", id, name, first, end);
+    sqlite3_blob_close(r.blob);
+    *bytes = data + (start - (size_t)first);
+    return status == EW_OK && r.bytes_read != (size_t)(end - first) ? damaged(t) : status;
+}
+
+ew_status ew_store_read_rows(ew_task *t, ew_store *s, int64_t id, const char *table, uint32_t index, size_t first,
+                             size_t count, ew_column *c) {
+    assert(c->shape == EW_SCALAR && count > 0);
+    const char *values = ew_format(t, "%s/%u/values", table, index), *nulls = ew_format(t, "%s/%u/nulls", table, index);
+    size_t size = ew_type_size(c->type);
+    ew_connection *connection;
+    void *marks = NULL;
+    EW_TRY(values && nulls ? ew_connection_borrow(t, s, &connection) : ew_failure(t));
+    ew_status status = read_range(t, connection, id, values, first * size, count * size, &c->values);
+    if (status == EW_OK)
+        status = c->values ? read_range(t, connection, id, nulls, first, count, &marks) : damaged(t);
+    ew_connection_return(s, connection);
+    c->nulls = marks;
+    return status;
+}
+
+static ew_status add_to_digest(ew_task *t, sqlite3_stmt *row, void *context) {
+    ew_digest *digest = context, parts[3] = {*digest};
+    for (int i = 0; i < 2; i++) {
+        const void *bytes = sqlite3_column_blob(row, i);
+        parts[1 + i] = ew_digest_of(bytes, (size_t)sqlite3_column_bytes(row, i));
+    }
+    *digest = ew_digest_of(parts, sizeof parts);
+    return EW_OK;
+}
+
+ew_status ew_store_digest(ew_task *t, ew_store *s, int64_t id, const char *prefix, ew_digest *digest) {
+    *digest = (ew_digest){0};
+    return for_prefixes(t, &s->reader, (ew_rows_to){add_to_digest, digest},
+                        "SELECT part, digest" LINKS_BY_PREFIX " ORDER BY part, start", id, prefix);
 }
 
 ew_status ew_store_read_tail(ew_task *t, ew_store *s, int64_t id, const ew_table *columns, size_t first,

@@ -44,8 +44,9 @@ void ew_connection_close(ew_connection *c) {
 }
 
 ew_status ew_connection_borrow(ew_task *t, ew_store *s, ew_connection **c) {
-    if ((*c = atomic_exchange(&s->spare, NULL)))
-        return EW_OK;
+    for (size_t i = 0; i < EW_COUNT(s->spares); i++)
+        if ((*c = atomic_exchange(&s->spares[i], NULL)))
+            return EW_OK;
     if (!(*c = malloc(sizeof **c)))
         return ew_out_of_memory(t);
     ew_status status = ew_connection_open(t, s->path, *c);
@@ -57,13 +58,23 @@ ew_status ew_connection_borrow(ew_task *t, ew_store *s, ew_connection **c) {
     return status;
 }
 
-/* One is kept, without its cached pages, for opening a connection takes longer than most reads. */
+/* A few are kept, without their cached pages, for opening a connection takes longer than most reads. */
 void ew_connection_return(ew_store *s, ew_connection *c) {
-    if (c)
-        sqlite3_db_release_memory(c->db);
-    if ((c = atomic_exchange(&s->spare, c)))
-        ew_connection_close(c);
+    sqlite3_db_release_memory(c->db);
+    for (size_t i = 0; i < EW_COUNT(s->spares); i++)
+        if (atomic_compare_exchange_strong(&s->spares[i], &(ew_connection *){NULL}, c))
+            return;
+    ew_connection_close(c);
     free(c);
+}
+
+void ew_close_spare_connections(ew_store *s) {
+    for (size_t i = 0; i < EW_COUNT(s->spares); i++) {
+        ew_connection *c = atomic_exchange(&s->spares[i], NULL);
+        if (c)
+            ew_connection_close(c);
+        free(c);
+    }
 }
 
 ew_status ew_sql_script(ew_task *t, ew_connection *c, const char *sql) {

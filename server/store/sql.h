@@ -28,9 +28,9 @@ struct ew_store {
     char *path;
     int lock_file;
     ew_connection writer;
-    ew_connection reader;           /* for short reads; it keeps its snapshot between writes */
-    _Atomic(ew_connection *) spare; /* for the next long read, or NULL */
-    ew_pin *pins;                   /* under the reader's lock, so that a look-up and its pin are one step */
+    ew_connection reader;               /* for short reads; it keeps its snapshot between writes */
+    _Atomic(ew_connection *) spares[8]; /* for the next long reads, or NULL */
+    ew_pin *pins;                       /* under the reader's lock, so that a look-up and its pin are one step */
     sem_t name_locks[EW_NAME_LOCKS];
 
     pthread_t sweeper;
@@ -47,6 +47,7 @@ void ew_connection_close(ew_connection *c);
 /* A long read has a connection to itself, and holds up no one. */
 ew_status ew_connection_borrow(ew_task *t, ew_store *s, ew_connection **c);
 void ew_connection_return(ew_store *s, ew_connection *c);
+void ew_close_spare_connections(ew_store *s);
 
 /* Runs statements that have no parameters, and keeps none of them. */
 ew_status ew_sql_script(ew_task *t, ew_connection *c, const char *sql);

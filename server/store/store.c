@@ -101,7 +101,7 @@ ew_status ew_store_open(ew_task *t, const char *folder, void (*swept)(void *, in
 
 void ew_store_close(ew_store *s) {
     ew_sweeper_stop(s);
-    ew_connection_return(s, NULL);
+    ew_close_spare_connections(s);
     ew_connection_close(&s->reader);
     ew_connection_close(&s->writer);
     if (s->lock_file >= 0)

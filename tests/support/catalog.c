@@ -1,5 +1,7 @@
 #include "tests/support/catalog.h"
 
+#include "tests/support/declared.h"
+
 ew_status params_of(ew_task *t, const ew_algorithm *algorithm, const char *query, json_t **params) {
     char *copy = ew_format(t, "%s", query ? query : "");
     if (!copy)
@@ -34,10 +36,12 @@ ew_status try_entry(ew_task *t, const char *algorithm, const ew_dataset *d, cons
     const ew_algorithm *entry;
     json_t *params;
     ew_bundle packed;
+    ew_dataset stored;
     EW_TRY(ew_catalog_require(t, algorithm, &entry));
     EW_TRY(params_of(t, entry, query, &params));
-    EW_TRY(ew_catalog_bind(t, entry, d, params, &resolver, &params));
-    EW_TRY(ew_catalog_run(t, entry, d, params, &resolver, result, &params));
+    EW_TRY(declare_dataset(t, d, &stored));
+    EW_TRY(ew_catalog_bind(t, entry, &stored, params, &resolver, &params));
+    EW_TRY(ew_catalog_run(t, entry, &stored, params, &resolver, result, &params));
     EW_TRY(ew_result_finish(t, algorithm, params, d, result));
     EW_TRY(ew_pack_result(t, result, &packed));
     EW_TRY(ew_unpack_result(t, &packed, d, result));

@@ -30,5 +30,6 @@ EW_ALGORITHM(clustering) = {
                            {"transitivity", "number", "The share of two-edge paths that a third edge closes."},
                            {"triangles", "integer", "Triangles in the graph."},
                            {0}},
+    .view_only = true,
     .run = run_clustering,
 };

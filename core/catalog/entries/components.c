@@ -31,6 +31,7 @@ EW_ALGORITHM(components) = {
     .summary_fields = (const ew_field[]){{"count", "integer", "How many components there are."},
                                          {"largest", "integer", "The nodes in component 0."},
                                          {0}},
+    .view_only = true,
     .run = run_components,
     .arbitrary = true,
 };

@@ -18,5 +18,6 @@ EW_ALGORITHM(core_number) = {
     .view = EW_VIEW_UNDIRECTED,
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"core", "integer", "The core number; 0 for a node without neighbours."}, {0}},
+    .view_only = true,
     .run = run_core_number,
 };

@@ -49,5 +49,6 @@ EW_ALGORITHM(degree) = {
                                   {"in_strength", "number", "Directed and weighted: the weight coming in."},
                                   {"out_strength", "number", "Directed and weighted: the weight going out."},
                                   {0}},
+    .view_only = true,
     .run = run_degree,
 };

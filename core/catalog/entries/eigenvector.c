@@ -64,5 +64,6 @@ EW_ALGORITHM(eigenvector) = {
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"score", "number", "The node's entry in the eigenvector."}, {0}},
     .summary_fields = (const ew_field[]){{"eigenvalue", "number", "λ, the spectral radius."}, {0}},
+    .view_only = true,
     .run = run_eigenvector,
 };

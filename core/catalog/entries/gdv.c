@@ -28,5 +28,6 @@ EW_ALGORITHM(gdv) = {
                                  {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"orbits", "vector", "4, 15 or 73 integers, for a `size` of 3, 4 or 5."}, {0}},
+    .view_only = true,
     .run = run_gdv,
 };

@@ -34,5 +34,6 @@ EW_ALGORITHM(laplacian) = {
                                   {"target", "text", "The node of its column."},
                                   {"value", "number", "The entry."},
                                   {0}},
+    .view_only = true,
     .run = run_laplacian,
 };

@@ -61,5 +61,6 @@ EW_ALGORITHM(layout) = {
         (const ew_field[]){
             EW_INIT_FIELDS("the mean distance that a node has moved, as a share of the drawing's radius."), {0}},
     .arbitrary = true,
+    .view_only = true,
     .run = run_layout,
 };

@@ -172,6 +172,7 @@ EW_ALGORITHM(leiden) = {
                            {"modularity", "number", "Q, at this resolution; null if there are no edges."},
                            EW_INIT_FIELDS("of the nodes that both results have, the share whose number has changed."),
                            {0}},
+    .view_only = true,
     .run = run_leiden,
     .arbitrary = true,
 };

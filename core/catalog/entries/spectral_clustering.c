@@ -28,6 +28,7 @@ EW_ALGORITHM(spectral_clustering) = {
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"cluster", "integer", "From 0, largest first."}, {0}},
     .summary_fields = (const ew_field[]){{"count", "integer", "How many clusters have nodes."}, {0}},
+    .view_only = true,
     .run = run_spectral_clustering,
     .arbitrary = true,
 };

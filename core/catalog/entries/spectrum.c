@@ -42,6 +42,7 @@ EW_ALGORITHM(spectrum) = {
     .columns = (const ew_field[]){{"vector", "vector", "The node's entry in each eigenvector."}, {0}},
     .summary_fields = (const ew_field[]){{"eigenvalues", "list", "Ascending, in the order of the entries of `vector`."},
                                          {0}},
+    .view_only = true,
     .run = run_spectrum,
     .arbitrary = true,
 };

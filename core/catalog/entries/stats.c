@@ -83,5 +83,6 @@ EW_ALGORITHM(stats) = {
                            {"average_clustering", "number", "The mean of the nodes' clustering coefficients."},
                            {"transitivity", "number", "The share of two-edge paths that a third edge closes."},
                            {0}},
+    .view_only = true,
     .run = run_stats,
 };
