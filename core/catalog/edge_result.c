@@ -164,3 +164,12 @@ ew_status ew_add_entry_counts(ew_task *t, ew_result *out, const char *name, cons
                               const uint32_t *values) {
     return add_column(t, out, name, (gathering){EW_I64, entries, values});
 }
+
+ew_status ew_summarize_last_column(ew_task *t, ew_result *out, const char *key) {
+    const ew_column *c = &out->table.columns[out->table.count - 1];
+    assert(c->type == EW_F64 && c->shape == EW_SCALAR);
+    long double sum = 0;
+    for (size_t row = 0; row < out->table.rows; row++)
+        sum += ((const double *)c->values)[row];
+    return ew_summarize(t, out, key, json_real((double)sum));
+}

@@ -26,6 +26,9 @@ ew_status ew_add_entry_flags(ew_task *t, ew_result *out, const char *name, const
 ew_status ew_add_entry_counts(ew_task *t, ew_result *out, const char *name, const uint64_t *entries,
                               const uint32_t *values);
 
+/* Puts the sum of the result's last column, which holds such numbers, into the summary. */
+ew_status ew_summarize_last_column(ew_task *t, ew_result *out, const char *key);
+
 /* The first two of such an entry's `columns`. */
 #define EW_EDGE_FIELDS                                           \
     {"source", "text", "The edge's source, as it is stored."}, { \
