@@ -3,7 +3,61 @@
 ew_status ew_note_hops(ew_task *t, const ew_dataset *d, const json_t *params) {
     const ew_column *length = ew_table_find_usual(&d->edges, "length");
     const char *column = length ? length->name : d->weight;
-    if (!column || json_object_get(params, "length"))
+    if (!column || json_object_get(params, "length") || json_object_get(params, "time"))
         return EW_OK;
     return ew_note(t, "Distances count hops. To add up the column '%.120s' instead, send it as 'length'.", column);
+}
+
+static ew_status build_signed_view(ew_task *t, const void *context, const void **value) {
+    const ew_input *in = context;
+    const ew_dataset *d = in->dataset;
+    const ew_column *column;
+    const double *numbers;
+    EW_TRY(ew_table_require(t, &d->edges, "edge", "length", in->spec.column, &column));
+    ew_graph *g;
+    EW_NEW(t, g, 1);
+    *value = g;
+    ew_scope scope = ew_scope_open(t);
+    EW_TRY(ew_column_numbers(t, column, d->edges.rows, &numbers));
+    size_t row = 0;
+    while (row < d->edges.rows && !(numbers[row] < 0))
+        row++;
+    if (row == d->edges.rows) {
+        ew_scope_close(t, scope);
+        return EW_OK;
+    }
+    double *lengths, if_empty = d->weight && strcmp(d->weight, column->name) == 0 ? 1 : NAN;
+    EW_NEW(t, lengths, d->edges.rows);
+    for (row = 0; row < d->edges.rows; row++)
+        if (!(fabs(lengths[row] = isnan(numbers[row]) ? if_empty : numbers[row]) <= 1e150))
+            return ew_fail_param(t, EW_INVALID_INPUT, "length",
+                                 "The edge from '%.*s' to '%.*s' needs a length within ±1e150 in the column '%s'.",
+                                 EW_SHOW(ew_string(&d->node_ids, ew_sources(d)[row])),
+                                 EW_SHOW(ew_string(&d->node_ids, ew_targets(d)[row])), column->name);
+    ew_edge_list edges = {.n = d->node_ids.count,
+                          .count = d->edges.rows,
+                          .sources = ew_sources(d),
+                          .targets = ew_targets(d),
+                          .values = lengths,
+                          .directed = d->directed && in->spec.direction != EW_UNDIRECTED,
+                          .loops = true,
+                          .take_min = true};
+    if (in->spec.direction == EW_REVERSED)
+        EW_SWAP(edges.sources, edges.targets);
+    EW_TRY(ew_graph_from_edges(t, &edges, g));
+    ew_free(t, lengths);
+    return EW_OK;
+}
+
+ew_status ew_signed_view(ew_task *t, const ew_input *in, const ew_graph **g) {
+    *g = NULL;
+    if (!in->spec.column)
+        return EW_OK;
+    const char *key = ew_format(t, "signed view %d %s", in->spec.direction, in->spec.column);
+    const void *view;
+    if (!key)
+        return ew_failure(t);
+    EW_TRY(ew_remember(t, in->dataset, key, build_signed_view, in, &view));
+    *g = ((const ew_graph *)view)->values ? view : NULL;
+    return EW_OK;
 }

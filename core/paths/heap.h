@@ -13,17 +13,18 @@ typedef struct {
 } ew_heap_item;
 
 typedef struct {
-    ew_heap_item *items; /* from 1; those past `count` have infinite keys, so that every parent has all its children */
+    ew_heap_item *items; /* from 1; the four past `count` have infinite keys, so that every parent has all children */
     uint32_t *place;     /* of each node among the items; 0 if it is not queued */
     uint32_t count;
 } ew_heap;
 
+/* Its memory is touched only as it fills, so a short search of a large graph stays cheap. */
 static inline ew_status ew_heap_open(ew_task *t, ew_node n, ew_heap *h) {
     size_t room = (size_t)n + 2 * EW_HEAP_ARITY;
     *h = (ew_heap){0};
     EW_NEW(t, h->place, n);
     EW_NEW(t, h->items, room);
-    for (size_t i = 0; i < room; i++)
+    for (size_t i = 0; i < 2 * EW_HEAP_ARITY; i++)
         h->items[i].key = INFINITY;
     h->items += EW_HEAP_ARITY - 2; /* siblings then start a line */
     return EW_OK;
@@ -43,8 +44,14 @@ static inline void ew_heap_sift_up(ew_heap *h, size_t at, ew_heap_item item) {
 /* Queues the node, or lowers its key. A key that is no lower changes nothing. */
 static inline void ew_heap_push(ew_heap *h, ew_node node, double key) {
     size_t at = h->place[node] ? h->place[node] : ++h->count;
+    h->items[h->count + EW_HEAP_ARITY].key = INFINITY;
     if (key < h->items[at].key)
         ew_heap_sift_up(h, at, (ew_heap_item){key, node});
+}
+
+/* INFINITY if the heap is empty. */
+static inline double ew_heap_least_key(const ew_heap *h) {
+    return h->items[1].key;
 }
 
 /* Takes out a node of the least key. The hole sinks to a leaf first, which takes no branch that is hard to predict. */
@@ -64,4 +71,9 @@ static inline ew_node ew_heap_pop(ew_heap *h) {
         ew_heap_sift_up(h, at, last);
     h->place[least] = 0;
     return least;
+}
+
+static inline void ew_heap_clear(ew_heap *h) {
+    for (; h->count; h->items[h->count--].key = INFINITY)
+        h->place[h->items[h->count].node] = 0;
 }

@@ -1,0 +1,299 @@
+/* Edges are relaxed in batches, by short loops that do one thing each and do not branch on the data. The processor then
+ * has many reads from memory in flight, and does not guess wrong at the end of every short row. */
+#include "core/paths/delta_stepping.h"
+
+#include <assert.h>
+#include <stdalign.h>
+
+#include "core/base/sort.h"
+#include "core/paths/heap.h"
+
+enum {
+    FAR = 256,        /* the last bucket, for all that lies beyond the window that the others cover */
+    BATCH = 128,      /* nodes */
+    SHORT_ROW = 4,    /* entries */
+    STRETCH = 512,    /* entries whose offers are gathered before any is taken up */
+    MAX_FUSED = 1024, /* nodes; a larger bucket is better shared */
+    PIECE_WORK = 384, /* entries that are worth a thread */
+    SAMPLE = 255,     /* entries from which delta is chosen */
+    PATIENCE = 8,     /* passes over the graph, after which the heap takes over */
+};
+
+typedef ew_heap_item offer; /* of a distance to a node */
+
+typedef struct {
+    alignas(64) ew_buffer buckets[FAR + 1]; /* of offers that were taken up; stale once a better one has been */
+    ew_buffer shared, fused;                /* out of the present bucket: for all threads, and for this one */
+    uint64_t work;
+} worker;
+
+struct ew_stepping {
+    ew_task *task;
+    ew_graph graph;
+    double per_delta, degree; /* 1 / delta; the mean degree at the end of an edge */
+    unsigned threads;
+    worker *workers;
+    _Atomic double *distance;
+    double base; /* the distance at which the window begins */
+    unsigned bucket;
+    ew_heap heap; /* opened when first needed */
+};
+
+static inline double distance_of(_Atomic double *distance, ew_node u) {
+    return atomic_load_explicit(distance + u, memory_order_relaxed);
+}
+
+static inline size_t count_of(const ew_buffer *offers) {
+    return offers->size / sizeof(offer);
+}
+
+static inline double place_in_window(const ew_stepping *s, double distance) {
+    return (distance - s->base) * s->per_delta;
+}
+
+static inline ew_status enqueue(const ew_stepping *s, worker *w, offer o) {
+    double place = place_in_window(s, o.key);
+    ew_buffer *bucket = &w->buckets[(int)EW_MIN(place, (double)FAR)];
+    if (bucket->capacity - bucket->size < sizeof o)
+        EW_TRY(ew_buffer_grow(s->task, bucket, BATCH * sizeof o));
+    *(offer *)((char *)bucket->data + bucket->size) = o;
+    bucket->size += sizeof o;
+    return EW_OK;
+}
+
+static ew_status take_up(const ew_stepping *s, worker *w, const offer *offers, size_t count) {
+    for (const offer *o = offers; o < offers + count; o++)
+        for (double known = distance_of(s->distance, o->node); o->key < known;)
+            if (atomic_compare_exchange_weak_explicit(s->distance + o->node, &known, o->key, memory_order_relaxed,
+                                                      memory_order_relaxed)) {
+                EW_TRY(enqueue(s, w, *o));
+                break;
+            }
+    return EW_OK;
+}
+
+/* Writes the offer either way, and returns 1 if it is worth keeping. */
+static inline size_t make_offer(const ew_graph *g, _Atomic double *distance, uint64_t entry, double here, offer *o) {
+    ew_node v = g->targets[entry];
+    double there = here + ew_value(g, entry);
+    o->key = there;
+    o->node = v;
+    return there < distance_of(distance, v);
+}
+
+static inline void prefetch_entry(const ew_graph *g, uint64_t entry) {
+    __builtin_prefetch(g->targets + entry);
+    if (g->values)
+        __builtin_prefetch(g->values + entry);
+}
+
+static ew_status relax_long_rows(const ew_stepping *s, worker *w, const offer *rows, size_t count) {
+    const ew_graph g = s->graph;
+    _Atomic double *distance = s->distance;
+    offer offers[2 * STRETCH];
+    size_t made = 0;
+    for (const offer *row = rows; row < rows + count; row++)
+        for (uint64_t e = g.offsets[row->node], end = g.offsets[row->node + 1]; e < end;) {
+            double here = row->key;
+            for (uint64_t stop = EW_MIN(end, e + STRETCH); e < stop; e++)
+                made += make_offer(&g, distance, e, here, offers + made);
+            if (made >= STRETCH) {
+                EW_TRY(take_up(s, w, offers, made));
+                made = 0;
+            }
+        }
+    return take_up(s, w, offers, made);
+}
+
+static ew_status relax_batch(const ew_stepping *s, worker *w, const offer *batch, size_t count) {
+    const ew_graph g = s->graph;
+    _Atomic double *distance = s->distance;
+    offer live[BATCH], long_rows[BATCH], offers[BATCH * SHORT_ROW];
+    uint64_t entries[BATCH * SHORT_ROW], work = count;
+    double here[BATCH * SHORT_ROW];
+    size_t lives = 0, longs = 0, listed = 0, made = 0;
+    for (const offer *o = batch; o < batch + count; o++) {
+        __builtin_prefetch(g.offsets + o->node);
+        live[lives] = *o;
+        lives += o->key <= distance_of(distance, o->node);
+    }
+    for (const offer *o = live; o < live + lives; o++) {
+        uint64_t first = g.offsets[o->node], degree = ew_degree(&g, o->node), is_long = degree > SHORT_ROW;
+        prefetch_entry(&g, first);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < SHORT_ROW; i++) {
+            entries[listed + i] = first + i;
+            here[listed + i] = o->key;
+        }
+        long_rows[longs] = *o;
+        longs += is_long;
+        listed += degree & (is_long - 1);
+        work += degree;
+    }
+    for (size_t i = 0; i < listed; i++)
+        made += make_offer(&g, distance, entries[i], here[i], offers + made);
+    w->work += work;
+    EW_TRY(take_up(s, w, offers, made));
+    return longs ? relax_long_rows(s, w, long_rows, longs) : EW_OK;
+}
+
+static ew_status relax(const ew_stepping *s, worker *w, const ew_buffer *offers, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i += BATCH)
+        EW_TRY(relax_batch(s, w, (const offer *)offers->data + i, EW_MIN(end - i, BATCH)));
+    return EW_OK;
+}
+
+/* The items of a round are the workers' shared offers, one worker's after another's. */
+static ew_status relax_and_fuse(const ew_stepping *s, ew_piece piece) {
+    worker *w = &s->workers[piece.slot];
+    for (size_t i = 0, first = 0; first < piece.end; first += count_of(&s->workers[i++].shared)) {
+        const ew_buffer *shared = &s->workers[i].shared;
+        EW_TRY(relax(s, w, shared, EW_MAX(piece.begin, first) - first, EW_MIN(piece.end - first, count_of(shared))));
+    }
+    ew_buffer *own = &w->buckets[s->bucket];
+    for (uint64_t until = w->work + MAX_FUSED * BATCH; own->size && count_of(own) < MAX_FUSED && w->work < until;) {
+        EW_SWAP(*own, w->fused);
+        own->size = 0;
+        EW_TRY(relax(s, w, &w->fused, 0, count_of(&w->fused)));
+    }
+    return EW_OK;
+}
+
+static void relax_piece(void *context, ew_piece piece) {
+    (void)relax_and_fuse(context, piece);
+}
+
+/* Moves a bucket's offers to the workers' `shared`, and returns how many they are. */
+static size_t share_bucket(ew_stepping *s, unsigned bucket) {
+    size_t count = 0;
+    for (worker *w = s->workers; w < s->workers + s->threads; w++) {
+        EW_SWAP(w->buckets[bucket], w->shared);
+        w->buckets[bucket].size = 0;
+        count += count_of(&w->shared);
+    }
+    return count;
+}
+
+/* Where rows are short and alike each thread gets one piece, which is mostly its own part of the frontier. */
+static ew_status run_round(ew_stepping *s, size_t count) {
+    size_t pieces = (size_t)s->threads * (s->degree > 2 * SHORT_ROW ? 16 : 1);
+    if (s->threads == 1 || (double)count * s->degree < 2 * PIECE_WORK)
+        return relax_and_fuse(s, (ew_piece){.end = count});
+    return ew_for(s->task, ew_pieces_at_most(count, (size_t)(PIECE_WORK / s->degree), pieces), relax_piece, s);
+}
+
+/* Begins a new window at the nearest of the far offers. s->base is INFINITY if there is none. */
+static ew_status move_window(ew_stepping *s) {
+    s->workers->work += share_bucket(s, FAR);
+    s->bucket = 0;
+    s->base = INFINITY;
+    for (worker *w = s->workers; w < s->workers + s->threads; w++) {
+        offer *far = w->shared.data;
+        size_t live = 0;
+        for (size_t i = 0; i < count_of(&w->shared); i++)
+            if (far[i].key <= distance_of(s->distance, far[i].node)) {
+                s->base = EW_MIN(s->base, far[i].key);
+                far[live++] = far[i];
+            }
+        w->shared.size = live * sizeof *far;
+    }
+    for (worker *w = s->workers; w < s->workers + s->threads; w++)
+        for (size_t i = 0; i < count_of(&w->shared); i++)
+            EW_TRY(enqueue(s, w, ((const offer *)w->shared.data)[i]));
+    return EW_OK;
+}
+
+/* Dijkstra's algorithm, from all nodes that have a distance so far. */
+static ew_status finish_with_heap(ew_stepping *s) {
+    const ew_graph *g = &s->graph;
+    double *distance = (double *)s->distance;
+    if (!s->heap.items)
+        EW_TRY(ew_heap_open(s->task, g->n, &s->heap));
+    for (ew_node u = 0; u < g->n; u++)
+        if (distance[u] < INFINITY)
+            ew_heap_push(&s->heap, u, distance[u]);
+    for (size_t unchecked = 0; s->heap.count;) {
+        ew_node u = ew_heap_pop(&s->heap);
+        for (uint64_t e = g->offsets[u]; e < g->offsets[u + 1]; e++) {
+            offer o;
+            if (make_offer(g, s->distance, e, distance[u], &o))
+                ew_heap_push(&s->heap, o.node, distance[o.node] = o.key);
+        }
+        EW_TRY(ew_check_after(s->task, &unchecked, ew_degree(g, u)));
+    }
+    return EW_OK;
+}
+
+static void forget_distances(void *context, ew_piece piece) {
+    double *distance = context;
+    for (size_t u = piece.begin; u < piece.end; u++)
+        distance[u] = INFINITY;
+}
+
+static ew_status restart(ew_stepping *s, ew_node_list sources, double *distance) {
+    if (s->threads == 1)
+        forget_distances(distance, (ew_piece){.end = s->graph.n});
+    else
+        EW_TRY(ew_for(s->task, ew_pieces_of(s->graph.n, 1 << 18), forget_distances, distance));
+    for (worker *w = s->workers; w < s->workers + s->threads; w++) {
+        w->work = 0;
+        for (unsigned bucket = 0; bucket <= FAR; bucket++)
+            w->buckets[bucket].size = 0;
+    }
+    s->distance = (_Atomic double *)distance;
+    s->base = s->bucket = 0;
+    for (size_t i = 0; i < sources.count; i++) {
+        assert(sources.nodes[i] < s->graph.n);
+        EW_TRY(take_up(s, s->workers, &(offer){0, sources.nodes[i]}, 1));
+    }
+    return EW_OK;
+}
+
+ew_status ew_stepping_run(ew_stepping *s, ew_node_list sources, ew_node_list targets, double *distance) {
+    EW_TRY(restart(s, sources, distance));
+    uint64_t work = 0, max_work = PATIENCE * (ew_entries(&s->graph) + s->graph.n);
+    for (size_t settled = 0, unchecked = 0; s->base < INFINITY;) {
+        size_t count = share_bucket(s, s->bucket);
+        if (count > 0)
+            EW_TRY(run_round(s, count));
+        else if (++s->bucket == FAR)
+            EW_TRY(move_window(s));
+        while (settled < targets.count && place_in_window(s, distance[targets.nodes[settled]]) < s->bucket)
+            if (++settled == targets.count)
+                return EW_OK;
+        uint64_t before = work;
+        work = 0;
+        for (const worker *w = s->workers; w < s->workers + s->threads; w++)
+            work += w->work;
+        if (work > max_work)
+            return finish_with_heap(s);
+        EW_TRY(ew_check_after(s->task, &unchecked, work - before));
+    }
+    return EW_OK;
+}
+
+/* A wider bucket means fewer rounds, but more nodes that relax their edges too early and must do so again. That
+ * happens once a node has several edges shorter than delta, so delta is the median length over the degree, scaled. */
+static void choose_delta(ew_stepping *s) {
+    const ew_graph *g = &s->graph;
+    uint64_t lengths[SAMPLE], scratch[SAMPLE], degrees = 0;
+    size_t count = 0, sampled = EW_MIN(ew_entries(g), SAMPLE);
+    for (size_t i = 0; i < sampled; i++) {
+        uint64_t e = i * ew_entries(g) / sampled;
+        degrees += ew_degree(g, g->targets[e]);
+        if (ew_value(g, e) > 1e-300) /* its inverse must be finite */
+            lengths[count++] = ew_key_of_f64(ew_value(g, e));
+    }
+    ew_sort_u64(lengths, count, scratch);
+    s->degree = degrees > sampled ? (double)degrees / (double)sampled : 1;
+    s->per_delta = g->values && count ? EW_MIN(s->degree / 8, 64) / ew_f64_of_key(lengths[count / 2]) : 1;
+}
+
+ew_status ew_stepping_open(ew_task *t, const ew_graph *g, unsigned threads, ew_stepping **s) {
+    assert(threads == 1 || threads == t->threads);
+    EW_NEW(t, *s, 1);
+    **s = (ew_stepping){t, *g, .threads = threads};
+    EW_NEW(t, (*s)->workers, threads);
+    choose_delta(*s);
+    return EW_OK;
+}
