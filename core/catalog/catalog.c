@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "core/base/did_you_mean.h"
+#include "core/catalog/filters.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker names the ends of a section so. */
 extern const ew_algorithm *const __start_ew_catalog[], *const __stop_ew_catalog[];
@@ -13,11 +14,7 @@ const ew_param ew_common_params[] = {
      .default_value = "stored", .choices = "stored|reversed|undirected"},
     {"weight", EW_PARAM_EDGE_COLUMN,
      "The edge column that holds strengths, or `none`. The default is the graph's weight column."},
-    {"edge_type", EW_PARAM_TEXT, "Keep only the edges whose `type` is one of these.", .list = true},
-    {"node_type", EW_PARAM_TEXT, "Keep only the nodes whose `type` is one of these, and the edges among them.",
-     .list = true},
-    {"since", EW_PARAM_TIME, "Keep only the edges whose `time` is this or later."},
-    {"until", EW_PARAM_TIME, "Keep only the edges whose `time` is before this."},
+    EW_GRAPH_FILTER_PARAMS,
     {"seed", EW_PARAM_INTEGER, "Every random choice follows from it.", .default_value = "0"},
     {"threads", EW_PARAM_INTEGER, "The most threads to use. It never changes the result.", .range = "[1, inf)"},
     {"timeout", EW_PARAM_NUMBER, "Seconds of running after which the job fails.", .range = "(0, inf)"},

@@ -1,7 +1,7 @@
 /* Joins the catalog to the task of classification, so that an entry supplies only its model:
  *
  *     run:    ew_classifier_prepare(); fit c.x to c.task.examples; ew_classifier_report() with every node's logits
- *     apply:  ew_arg_nodes("nodes"); ew_features_replay(); ew_classifier_answer() with those nodes' logits
+ *     apply:  ew_arg_answered(); ew_features_replay(); ew_classifier_answer() with those nodes' logits
  *
  * In apply(), in->spec and in->graph are the view that the model was trained with, of the graph it is applied to. */
 #pragma once

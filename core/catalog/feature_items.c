@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/catalog/auto_item.h"
+#include "core/catalog/filters.h"
 #include "core/catalog/untrained.h"
 #include "core/learn/recipe/kept_features.h"
 
@@ -178,13 +179,15 @@ bool ew_names_a_job(json_t *value) {
 
 /* A column or a feature list that is left out may have a default, so it counts. Only `length` is known to have none. */
 bool ew_item_reads_columns(const json_t *item) {
-    static const char *const by_column[] = {"weight", "length", "node_type", "edge_type", "since", "until"};
+    const json_t *params = json_object_get(item, "params");
     const char *name = ew_json_string_at(item, "algorithm");
     const ew_algorithm *algorithm = name ? ew_catalog_find(name) : NULL;
     if (!algorithm)
         return false;
-    for (size_t i = 0; i < EW_COUNT(by_column); i++)
-        if (json_object_get(json_object_get(item, "params"), by_column[i]))
+    if (json_object_get(params, "weight") || json_object_get(params, "length"))
+        return true;
+    for (const ew_param *p = ew_graph_filter_params; p->name; p++)
+        if (json_object_get(params, p->name))
             return true;
     for (const ew_param *p = ew_own_params(algorithm); p->name; p++)
         if ((ew_is_column_param(p) && strcmp(p->name, "length") != 0) || p->type == EW_PARAM_FEATURE ||

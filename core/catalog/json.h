@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "core/base/hash.h"
-#include "core/dataset/query.h"
+#include "core/dataset/dataset.h"
 
 /* Hands a new reference to the task, and returns it. NULL, from a failure of jansson's or here, records the error. */
 json_t *ew_json_own(ew_task *t, json_t *value);

@@ -14,11 +14,14 @@ ew_status ew_arg_kernel(ew_task *t, const ew_input *in, ew_kernel_kind kind, ew_
 
 /* The collection that `against` names, as this job's filters leave it. */
 static ew_status find_other(ew_task *t, const ew_input *in, const ew_dataset **other, const ew_graph **g) {
-    ew_dataset *whole;
+    ew_dataset *d;
     const ew_node *original;
-    EW_NEW(t, whole, 1);
-    EW_TRY(ew_arg_graph(t, in, "against", whole));
-    EW_TRY(ew_filters_apply(t, whole, in->params, other, &original));
+    EW_NEW(t, d, 1);
+    EW_TRY(ew_arg_graph(t, in, "against", d));
+    EW_TRY(ew_filters_apply(t, d, in->params, other, &original));
+    *d = **other;
+    *other = d;
+    EW_TRY(ew_dataset_load(t, d));
     return ew_view(t, *other, (ew_view_spec){.direction = EW_UNDIRECTED}, g);
 }
 

@@ -1,5 +1,6 @@
 #include "core/catalog/network.h"
 
+#include "core/catalog/answers.h"
 #include "core/gnn/node_head.h"
 #include "core/learn/tasks/network_model.h"
 
@@ -88,7 +89,7 @@ ew_status ew_apply_network(ew_task *t, const ew_input *in, const ew_result *mode
     ew_network n;
     ew_inference inference;
     ew_classes classes = {0};
-    EW_TRY(ew_arg_nodes(t, in, "nodes", &nodes, &count));
+    EW_TRY(ew_arg_answered(t, in, &nodes, &count));
     if (!json_is_false(json_object_get(model->params, "supervised")))
         EW_TRY(ew_classes_load(t, model->model, &classes));
     EW_TRY(ew_network_load(t, model->model, graph_of(in), classes.names.count, &n));

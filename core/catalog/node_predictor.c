@@ -1,5 +1,6 @@
 #include "core/catalog/node_predictor.h"
 
+#include "core/catalog/answers.h"
 #include "core/catalog/candidates.h"
 #include "core/catalog/explain.h"
 #include "core/catalog/labels_item.h"
@@ -151,7 +152,7 @@ ew_status ew_apply_node_model(ew_task *t, const ew_input *in, const ew_result *t
     ew_node *nodes;
     size_t count;
     bool answered;
-    EW_TRY(ew_arg_nodes(t, in, "nodes", &nodes, &count));
+    EW_TRY(ew_arg_answered(t, in, &nodes, &count));
     count = nodes ? count : in->dataset->nodes.rows;
     if (strcmp(ew_arg_text(in, "output"), "contributions") == 0)
         return ew_explain_nodes(t, in, trained, nodes, count, out);

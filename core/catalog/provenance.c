@@ -1,5 +1,7 @@
 #include "core/catalog/provenance.h"
 
+#include "core/sql/comparisons.h"
+
 ew_status ew_record_column(ew_task *t, json_t *provenance, const char *name) {
     if (!json_object_get(provenance, "read"))
         EW_TRY(ew_json_set(t, provenance, "read", json_object()));
@@ -54,8 +56,20 @@ static ew_status record_nodes(ew_task *t, json_t *provenance, const ew_param *p,
     return record_naming(t, provenance, naming);
 }
 
-/* An entry that trains records its label itself, for it may not have read it. A filter by type reads the column
- * `type`, but tells nothing to a job that has the same filter. */
+/* A filter reads node columns, but tells nothing to a job that has the same filter. */
+static ew_status record_filters(ew_task *t, json_t *provenance, const ew_input *in, const json_t *params) {
+    const json_t *types = json_object_get(params, "node_type"), *filter = json_object_get(params, "node_filter");
+    const ew_table *nodes = &in->dataset->nodes;
+    const ew_column *type = ew_table_find_usual(nodes, "type");
+    if (types && type && !json_equal(types, ew_arg(in, "node_type")))
+        EW_TRY(ew_record_column(t, provenance, type->name));
+    for (uint32_t i = 1; filter && !json_equal(filter, ew_arg(in, "node_filter")) && i < nodes->count; i++)
+        if (ew_sql_mentions(json_string_value(filter), &nodes->columns[i]))
+            EW_TRY(ew_record_column(t, provenance, nodes->columns[i].name));
+    return EW_OK;
+}
+
+/* An entry that trains records its label itself, for it may not have read it. */
 ew_status ew_record_run(ew_task *t, json_t *provenance, const ew_input *in, const ew_algorithm *algorithm,
                         json_t *params) {
     for (const ew_param *p = ew_own_params(algorithm); p->name; p++) {
@@ -66,10 +80,7 @@ ew_status ew_record_run(ew_task *t, json_t *provenance, const ew_input *in, cons
         if (value && p->type == EW_PARAM_NODE)
             EW_TRY(record_nodes(t, provenance, p, value));
     }
-    const json_t *types = json_object_get(params, "node_type");
-    const ew_column *type = ew_table_find_usual(&in->dataset->nodes, "type");
-    if (types && type && !json_equal(types, ew_arg(in, "node_type")))
-        EW_TRY(ew_record_column(t, provenance, type->name));
+    EW_TRY(record_filters(t, provenance, in, params));
     return algorithm->arbitrary || algorithm->apply
                ? ew_json_set(t, provenance, "arbitrary", json_string(algorithm->name))
                : EW_OK;

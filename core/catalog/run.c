@@ -47,18 +47,28 @@ ew_status ew_catalog_start_rows(ew_task *t, ew_rows rows, const ew_dataset *d, e
     return EW_OK;
 }
 
-/* Turns the node numbers of a filtered dataset back into those of the whole. */
-static ew_status restore_node_numbers(ew_task *t, const ew_node *original, ew_table *table) {
+/* Turns the numbers of a filtered dataset's nodes, or of its members, back into those of the whole. */
+static ew_status restore_numbers(ew_task *t, ew_type type, const uint32_t *original, ew_table *table) {
     for (ew_column *c = table->columns; c < table->columns + table->count; c++)
-        if (c->type == EW_NODE) {
+        if (c->type == type) {
             size_t elements = ew_row_begin(c, table->rows);
-            ew_node *nodes;
-            EW_NEW(t, nodes, elements);
+            uint32_t *numbers;
+            EW_NEW(t, numbers, elements);
             for (size_t i = 0; i < elements; i++)
-                nodes[i] = c->shape == EW_SCALAR && ew_is_null(c, i) ? 0 : original[((const ew_node *)c->values)[i]];
-            c->values = nodes;
+                numbers[i] = c->shape == EW_SCALAR && ew_is_null(c, i) ? 0 : original[((const uint32_t *)c->values)[i]];
+            c->values = numbers;
         }
     return EW_OK;
+}
+
+/* The members that stay are in their old order. */
+static ew_status restore_member_numbers(ew_task *t, const ew_dataset *part, const ew_dataset *whole, ew_table *table) {
+    uint32_t *original;
+    EW_NEW(t, original, part->members.rows);
+    for (uint32_t member = 0, was = 0; member < part->members.rows; was++)
+        if (ew_text_equal(ew_string(&part->member_ids, member), ew_string(&whole->member_ids, was)))
+            original[member++] = was;
+    return restore_numbers(t, EW_MEMBER, original, table);
 }
 
 /* The sums have room for every node of the whole graph, so that their size does not depend on the filters. */
@@ -79,6 +89,10 @@ static ew_status run_entry_or_shard(ew_task *t, const ew_input *in, const ew_sha
 static ew_status run_filtered(ew_task *t, ew_input in, const ew_dataset *whole, const ew_shard *shard, ew_result *out) {
     const ew_node *original;
     EW_TRY(ew_filters_apply(t, whole, in.params, &in.dataset, &original));
+    ew_dataset part = *in.dataset;
+    in.dataset = &part;
+    if (!in.algorithm->view_only)
+        EW_TRY(ew_dataset_load(t, &part));
     EW_TRY(ew_catalog_view(t, in.algorithm, in.dataset, in.params, &in.spec));
     if (!(in.algorithm->view & EW_VIEW_NONE))
         EW_TRY(ew_view(t, in.dataset, in.spec, &in.graph));
@@ -86,14 +100,11 @@ static ew_status run_filtered(ew_task *t, ew_input in, const ew_dataset *whole, 
     EW_TRY(ew_catalog_start_rows(t, in.algorithm->rows, in.dataset, out));
     EW_TRY(run_entry_or_shard(t, &in, shard, whole->nodes.rows, out));
     if (original)
-        EW_TRY(restore_node_numbers(t, original, &out->table));
+        EW_TRY(restore_numbers(t, EW_NODE, original, &out->table));
+    if (part.members.rows < whole->members.rows)
+        EW_TRY(restore_member_numbers(t, &part, whole, &out->table));
     ew_dataset_link(whole, &out->table);
     return ew_check(t);
-}
-
-static bool is_filtered(const ew_input *in) {
-    return ew_arg_given(in, "node_type") || ew_arg_given(in, "edge_type") || ew_arg_given(in, "since") ||
-           ew_arg_given(in, "until");
 }
 
 ew_status ew_catalog_run(ew_task *t, const ew_algorithm *algorithm, const ew_dataset *d, const json_t *given,
@@ -111,10 +122,7 @@ ew_status ew_catalog_run_shard(ew_task *t, const ew_algorithm *algorithm, const 
     unsigned threads = t->threads;
     if (ew_arg_given(&in, "threads"))
         t->threads = (unsigned)EW_MIN(ew_arg_integer(&in, "threads"), threads);
-    ew_dataset loaded = *d;
-    ew_status status = algorithm->view_only && !is_filtered(&in) ? EW_OK : ew_dataset_load(t, &loaded);
-    if (status == EW_OK)
-        status = run_filtered(t, in, &loaded, shard, out);
+    ew_status status = run_filtered(t, in, d, shard, out);
     t->threads = threads;
     return status;
 }

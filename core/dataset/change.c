@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "core/dataset/pairs.h"
+#include "core/dataset/subset.h"
 #include "core/table/compact.h"
 #include "core/table/upsert.h"
 
@@ -162,28 +163,6 @@ ew_status ew_dataset_compact(ew_task *t, ew_dataset *d) {
     return ew_table_compact(t, &d->members);
 }
 
-/* The members that go have no nodes left. The node table must be the task's own. */
-static ew_status drop_members(ew_task *t, ew_dataset *d, const uint8_t *gone) {
-    ew_string_list ids = {0};
-    size_t *rows;
-    uint32_t *numbers, count = 0;
-    EW_NEW(t, rows, d->members.rows);
-    EW_NEW(t, numbers, d->members.rows);
-    for (uint32_t member = 0; member < d->members.rows; member++)
-        if (!gone[member]) {
-            rows[count] = member;
-            numbers[member] = count++;
-            EW_TRY(ew_list_string(t, &ids, ew_string(&d->member_ids, member)));
-        }
-    d->member_ids = ew_listed(&ids);
-    EW_TRY(ew_table_take(t, &d->members, rows, count, &d->members));
-    renumber_columns(&d->members, 0, EW_MEMBER, numbers);
-    renumber_columns(&d->nodes, 1, EW_MEMBER, numbers);
-    ew_dataset_link(d, &d->members);
-    ew_dataset_link(d, &d->nodes);
-    return EW_OK;
-}
-
 static ew_status mask_nodes(ew_task *t, const ew_dataset *d, const ew_removal *removal, uint8_t *keep) {
     const uint32_t *members = removal->members ? ew_table_find(&d->nodes, "member")->values : NULL;
     for (ew_node u = 0; u < d->nodes.rows; u++)
@@ -201,13 +180,19 @@ ew_status ew_dataset_remove(ew_task *t, ew_dataset *d, const ew_removal *removal
     EW_NEW(t, keep_edge, d->edges.rows);
     EW_TRY(mask_nodes(t, d, removal, keep_node));
     EW_TRY(mask_edges(t, d, removal, keep_edge));
+    ew_dataset_masks masks = {removal->node_count ? keep_node : NULL, keep_edge};
+    if (removal->members) {
+        uint8_t *keep_member;
+        EW_NEW(t, keep_member, d->members.rows);
+        for (size_t member = 0; member < d->members.rows; member++)
+            keep_member[member] = !removal->members[member];
+        masks.members = keep_member;
+    }
     const ew_dataset whole = *d;
-    const ew_node *original;
-    EW_TRY(ew_dataset_subset(t, &whole, removal->node_count || removal->members ? keep_node : NULL, keep_edge, d,
-                             &original));
-    ew_free(t, d->stored_edges.keep); /* what is left will be the stored graph */
-    d->stored_edges = (ew_mask){0};
-    if (removal->members)
-        EW_TRY(drop_members(t, d, removal->members));
+    ew_subset subset;
+    EW_TRY(ew_subset_choose(t, &whole, masks, &subset));
+    EW_TRY(ew_subset_open(t, &whole, &subset, d));
+    EW_TRY(ew_dataset_load(t, d));
+    d->stored_edges = (ew_mask){0}; /* what is left will be the stored graph */
     return ew_dataset_compact(t, d);
 }

@@ -1,6 +1,5 @@
 #include "core/dataset/dataset.h"
 
-#include <assert.h>
 #include <inttypes.h>
 
 #include "core/table/parse.h"
@@ -109,78 +108,6 @@ ew_status ew_node_require(ew_task *t, const ew_dictionary *index, const char *pa
     if (*node == EW_NONE)
         return ew_fail_param(t, EW_UNKNOWN_NODE, parameter, "The graph has no node '%.*s'.", EW_SHOW(id));
     return EW_OK;
-}
-
-static ew_status take_ids(ew_task *t, const ew_strings *ids, const size_t *rows, uint32_t count, ew_strings *taken) {
-    ew_string_list list = {0};
-    for (uint32_t i = 0; i < count; i++)
-        EW_TRY(ew_list_string(t, &list, ew_string(ids, (uint32_t)rows[i])));
-    *taken = ew_listed(&list);
-    return EW_OK;
-}
-
-/* Renumbers the first `columns` columns, and links the table to the new ids. */
-static void renumber(const ew_dataset *d, ew_table *table, uint32_t columns, const ew_node *number) {
-    for (uint32_t i = 0; i < columns; i++) {
-        ew_node *nodes = table->columns[i].values;
-        for (size_t row = 0; row < table->rows; row++)
-            nodes[row] = number[nodes[row]];
-    }
-    ew_dataset_link(d, table);
-}
-
-static ew_status keep_nodes(ew_task *t, ew_dataset *d, const uint8_t *keep, const ew_node **original) {
-    size_t *rows;
-    ew_node *number, *was, count = 0;
-    EW_NEW(t, rows, d->nodes.rows);
-    EW_NEW(t, number, d->nodes.rows);
-    EW_NEW(t, was, d->nodes.rows);
-    for (ew_node u = 0; u < d->nodes.rows; u++)
-        if (keep[u]) {
-            rows[count] = was[count] = u;
-            number[u] = count++;
-        }
-    EW_TRY(take_ids(t, &d->node_ids, rows, count, &d->node_ids));
-    EW_TRY(ew_table_take(t, &d->nodes, rows, count, &d->nodes));
-    renumber(d, &d->nodes, 1, number);
-    renumber(d, &d->edges, 2, number);
-    ew_free(t, rows);
-    ew_free(t, number);
-    *original = was;
-    return EW_OK;
-}
-
-/* The stored edges that are left when `d` is cut down to the listed rows, which ascend. */
-static ew_status mark_stored_edges(ew_task *t, const ew_dataset *d, const size_t *rows, size_t count, ew_mask *left) {
-    const uint8_t *had = d->stored_edges.keep;
-    uint8_t *keep;
-    size_t stored_count = had ? d->stored_edges.rows : d->edges.rows;
-    EW_NEW(t, keep, stored_count);
-    for (size_t i = 0; !had && i < count; i++)
-        keep[rows[i]] = 1;
-    for (size_t stored = 0, e = 0, i = 0; had && i < count; e += had[stored++])
-        i += keep[stored] = had[stored] && rows[i] == e;
-    *left = (ew_mask){stored_count, keep};
-    return EW_OK;
-}
-
-ew_status ew_dataset_subset(ew_task *t, const ew_dataset *d, const uint8_t *keep_node, const uint8_t *keep_edge,
-                            ew_dataset *part, const ew_node **original) {
-    assert(part != d);
-    size_t *rows, count = 0;
-    *part = *d;
-    EW_TRY(ew_dataset_load_ends(t, part));
-    EW_NEW(t, rows, d->edges.rows);
-    for (size_t e = 0; e < d->edges.rows; e++)
-        if ((!keep_edge || keep_edge[e]) &&
-            (!keep_node || (keep_node[ew_sources(part)[e]] && keep_node[ew_targets(part)[e]])))
-            rows[count++] = e;
-    part->memo = (ew_memo){0};
-    *original = NULL;
-    EW_TRY(mark_stored_edges(t, d, rows, count, &part->stored_edges));
-    EW_TRY(ew_table_take(t, &d->edges, rows, count, &part->edges));
-    ew_free(t, rows);
-    return keep_node ? keep_nodes(t, part, keep_node, original) : EW_OK;
 }
 
 ew_status ew_stored_edge_rows(ew_task *t, const ew_dataset *d, size_t **rows) {

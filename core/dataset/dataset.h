@@ -77,7 +77,8 @@ ew_status ew_node_require(ew_task *t, const ew_dictionary *index, const char *pa
 
 /* The part of a dataset that two masks keep; NULL keeps all. An edge goes when either of its ends does. The nodes
  * that stay are numbered afresh, in order, and (*original)[u] is the number that u had; with no node mask they keep
- * their numbers and *original is NULL. Members stay. The part remembers nothing, and borrows from the whole. */
+ * their numbers and *original is NULL. Members stay. The part remembers nothing, and borrows from the whole. All
+ * its columns are loaded, which subset.h avoids. */
 ew_status ew_dataset_subset(ew_task *t, const ew_dataset *d, const uint8_t *keep_node, const uint8_t *keep_edge,
                             ew_dataset *part, const ew_node **original);
 

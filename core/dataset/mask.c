@@ -1,12 +1,16 @@
 #include "core/dataset/mask.h"
 
 #include <assert.h>
+#include <float.h>
 
 #include "core/base/parallel.h"
 #include "core/table/order.h"
 #include "core/table/parse.h"
 
 enum { ROWS_PER_PIECE = 1 << 16, STRINGS_PER_PIECE = 1 << 13 };
+
+/* The rows that are marked at a time, so that the marks stay in the nearest cache. */
+enum { MARKED_ROWS = 4096 };
 
 /* For so few values, scanning a column's strings for each is quicker than indexing them. */
 enum { FEW_VALUES = 8 };
@@ -41,68 +45,152 @@ static inline bool has_string(const ew_condition *condition, size_t row) {
     return found;
 }
 
-/* The commonest condition, that a text cell has one given value, needs only a comparison of codes. */
-static void mark_code(const ew_column *c, uint32_t code, ew_piece piece, uint8_t *met) {
-    const uint32_t *codes = c->values;
-    const uint8_t *nulls = c->nulls;
-    for (size_t row = piece.begin; row < piece.end; row++)
-        met[row] |= (codes[row] == code) & !(nulls && nulls[row]);
+static void mark_rows(const ew_task *t, const ew_condition *given, size_t first, size_t count, uint8_t *met) {
+    const ew_condition condition = *given; /* or the compiler must assume that each byte written changes it */
+    const ew_column *c = &condition.column;
+    switch (condition.test) {
+    case EW_IS_NULL:
+        for (size_t i = 0; i < count; i++)
+            met[i] = ew_is_null(c, first + i);
+        break;
+    case EW_IS_ONE_OF:
+        for (size_t i = 0; i < count; i++)
+            met[i] = condition.key_count > 0 && !ew_is_null(c, first + i) && has_key(&condition, first + i);
+        break;
+    case EW_HAS_STRING:
+        for (size_t i = 0; i < count; i++)
+            met[i] = !(c->nulls && c->nulls[first + i]) && has_string(&condition, first + i);
+        break;
+    case EW_IS_BETWEEN:
+    case EW_IS_OUTSIDE: EW_SIMD_PICK(t, ew_mark_range)(given, first, count, met);
+    }
+}
+
+/* Joins two lists of marks, eight at a time. Both have room for a last, whole word. */
+static void join_marks(uint8_t *marks, const uint8_t *others, size_t count, bool both) {
+    for (size_t i = 0; i < count; i += sizeof(uint64_t)) {
+        uint64_t a, b;
+        memcpy(&a, marks + i, sizeof a);
+        memcpy(&b, others + i, sizeof b);
+        a = both ? a & b : a | b;
+        memcpy(marks + i, &a, sizeof a);
+    }
 }
 
 typedef struct {
-    const ew_condition *condition;
-    uint8_t *met;
-} marking;
+    const ew_task *task;
+    const ew_condition *conditions;
+    size_t count;
+    bool all;
+    const uint8_t *before;
+    uint8_t *after;
+} narrowing;
 
-static void mark_rows(void *context, ew_piece piece) {
-    /* Copies, or the compiler must assume that each byte written changes them. */
-    const ew_condition condition = *((const marking *)context)->condition;
-    uint8_t *met = ((const marking *)context)->met;
-    const ew_column *c = &condition.column;
-    size_t row = piece.begin, end = piece.end;
-    switch (condition.test) {
-    case EW_IS_NULL:
-        for (; row < end; row++)
-            met[row] |= ew_is_null(c, row);
-        break;
-    case EW_IS_ONE_OF:
-        if (ew_is_coded(c->type) && condition.key_count == 1)
-            mark_code(c, (uint32_t)condition.keys[0], piece, met);
-        else if (condition.key_count > 0)
-            for (; row < end; row++)
-                met[row] |= ew_is_null(c, row) ? false : has_key(&condition, row);
-        break;
-    case EW_HAS_STRING:
-        for (; row < end; row++)
-            met[row] |= ew_is_null(c, row) ? false : has_string(&condition, row);
-        break;
-    case EW_IS_AT_LEAST:
-    case EW_IS_BELOW:
-        for (bool below = condition.test == EW_IS_BELOW; row < end; row++)
-            met[row] |= ew_is_null(c, row) ? false : (ew_element_number(c, row) < condition.bound) == below;
+static void narrow_rows(void *context, ew_piece piece) {
+    const narrowing *n = context;
+    uint8_t passed[MARKED_ROWS] = {0}, met[MARKED_ROWS] = {0};
+    for (size_t first = piece.begin; first < piece.end; first += MARKED_ROWS) {
+        size_t rows = EW_MIN(MARKED_ROWS, piece.end - first);
+        memset(passed, n->all, rows);
+        for (const ew_condition *c = n->conditions; c < n->conditions + n->count; c++) {
+            mark_rows(n->task, c, first, rows, met);
+            join_marks(passed, met, rows, n->all);
+        }
+        if (n->before)
+            join_marks(passed, memcpy(met, n->before + first, rows), rows, true);
+        memcpy(n->after + first, passed, rows);
     }
+}
+
+static ew_status narrow(ew_task *t, ew_mask *mask, const ew_condition *conditions, size_t count, bool all) {
+    const uint8_t *before = mask->keep;
+    for (const ew_condition *c = conditions; c < conditions + count; c++)
+        assert(c->test == EW_HAS_STRING ? ew_is_coded(c->column.type) : c->column.shape == EW_SCALAR);
+    if (!before)
+        EW_NEW(t, mask->keep, mask->rows);
+    return ew_for(t, ew_pieces_of(mask->rows, ROWS_PER_PIECE), narrow_rows,
+                  &(narrowing){t, conditions, count, all, before, mask->keep});
 }
 
 ew_status ew_mask_narrow(ew_task *t, ew_mask *mask, const ew_condition *any, size_t count) {
-    const ew_mask before = *mask;
-    uint8_t *met;
-    EW_NEW(t, met, before.rows);
-    for (const ew_condition *c = any; c < any + count; c++) {
-        assert(c->test == EW_HAS_STRING ? ew_is_coded(c->column.type) : c->column.shape == EW_SCALAR);
-        EW_TRY(ew_for(t, ew_pieces_of(before.rows, ROWS_PER_PIECE), mark_rows, &(marking){c, met}));
-    }
-    for (size_t row = 0; before.keep && row < before.rows; row++)
-        met[row] &= before.keep[row];
-    ew_free(t, before.keep);
-    mask->keep = met;
-    return EW_OK;
+    return narrow(t, mask, any, count, false);
 }
 
+ew_status ew_mask_narrow_all(ew_task *t, ew_mask *mask, const ew_condition *all, size_t count) {
+    return narrow(t, mask, all, count, true);
+}
+
+/* It adds in runs whose sums fit a byte, which the compiler does in vectors. */
 size_t ew_mask_count(const ew_mask *mask) {
-    size_t count = mask->keep ? 0 : mask->rows;
-    for (size_t row = 0; mask->keep && row < mask->rows; row++)
+    enum { RUN = 192 };
+    size_t count = 0, row = 0;
+    if (!mask->keep)
+        return mask->rows;
+    for (; row + RUN <= mask->rows; row += RUN) {
+        uint8_t sum = 0;
+        for (size_t i = 0; i < RUN; i++)
+            sum += mask->keep[row + i];
+        count += sum;
+    }
+    for (; row < mask->rows; row++)
         count += mask->keep[row];
     return count;
+}
+
+/* A bisection of the values of a type, by their keys. */
+typedef struct {
+    ew_type type;
+    ew_cell_comparer *compare;
+    const void *bound;
+    uint64_t least, greatest;
+} bisection;
+
+static ew_standing standing_at(const bisection *b, uint64_t key) {
+    union {
+        uint8_t truth;
+        uint64_t integer;
+        float single;
+        double number;
+    } cell;
+    switch (b->type) {
+    case EW_BOOL: cell.truth = ew_f64_of_key(key) >= 1; break;
+    case EW_F32: cell.single = (float)ew_f64_of_key(key); break;
+    case EW_F64: cell.number = ew_f64_of_key(key); break;
+    case EW_U64: cell.integer = key; break;
+    default: cell.integer = key ^ ew_key_of_i64(0);
+    }
+    return b->compare(&(ew_column){.type = b->type, .values = &cell}, b->bound);
+}
+
+/* The least key that stands at least so high, or with `last` the greatest that stands at most so; or an end. */
+static uint64_t bisect(const bisection *b, ew_standing standing, bool last) {
+    uint64_t low = b->least, high = b->greatest;
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2 + last;
+        if (last ? standing_at(b, middle) > standing : standing_at(b, middle) >= standing)
+            high = middle - last;
+        else
+            low = middle + !last;
+    }
+    return low;
+}
+
+ew_condition ew_comparing(const ew_column *c, unsigned wanted, ew_cell_comparer *compare, const void *bound) {
+    assert(c->shape == EW_SCALAR && !ew_is_coded(c->type) && wanted > 0);
+    bisection b = {c->type, compare, bound, 0, UINT64_MAX};
+    if (c->type == EW_BOOL || c->type == EW_F32 || c->type == EW_F64) {
+        double most = c->type == EW_BOOL ? 1 : c->type == EW_F32 ? FLT_MAX : DBL_MAX;
+        b.least = ew_key_of_f64(-most);
+        b.greatest = ew_key_of_f64(most);
+    }
+    bool outside = wanted == (EW_BELOW | EW_ABOVE);
+    unsigned inside = outside ? EW_EQUAL : wanted;
+    ew_standing lowest = inside & EW_BELOW ? EW_BELOW : inside & EW_EQUAL ? EW_EQUAL : EW_ABOVE;
+    ew_standing highest = inside & EW_ABOVE ? EW_ABOVE : inside & EW_EQUAL ? EW_EQUAL : EW_BELOW;
+    uint64_t low = bisect(&b, lowest, false), high = bisect(&b, highest, true);
+    if (!(standing_at(&b, low) & inside)) /* no value stands so, which is to be outside the range of all */
+        return (ew_condition){*c, outside ? EW_IS_BETWEEN : EW_IS_OUTSIDE, .low = b.least, .high = b.greatest};
+    return (ew_condition){*c, outside ? EW_IS_OUTSIDE : EW_IS_BETWEEN, .low = low, .high = high};
 }
 
 /* The key that a cell with this value would have, in a column that is not coded. False if there is no such cell. */
@@ -164,7 +252,8 @@ static ew_status list_keys(ew_task *t, const ew_column *c, ew_names values, key_
 ew_status ew_one_of(ew_task *t, const ew_column *c, ew_names values, ew_condition *condition) {
     key_list keys;
     EW_TRY(list_keys(t, c, values, &keys));
-    *condition = (ew_condition){*c, EW_IS_ONE_OF, keys.sorted, keys.count};
+    *condition = keys.count == 1 ? (ew_condition){*c, EW_IS_BETWEEN, .low = keys.sorted[0], .high = keys.sorted[0]}
+                                 : (ew_condition){*c, EW_IS_ONE_OF, keys.sorted, keys.count};
     return EW_OK;
 }
 

@@ -117,8 +117,13 @@ typedef struct {
     double rounding; /* the most by which a product of two of those can fall short of the true cosine */
     uint32_t *queries;
     size_t k;
+    size_t *first_pairs; /* [queries + 1]: where each query's pairs begin */
     ew_knn_pairs *pairs;
 } knn;
+
+static bool is_target(const knn *s, size_t row) {
+    return !isnan(s->lengths[row]) && (!s->search->targets || s->search->targets[row]);
+}
 
 static void normalize_rows(void *context, ew_piece piece) {
     const knn *s = context;
@@ -224,7 +229,7 @@ static ew_status write_pairs(ew_task *t, const knn *s, query_tile *tile, size_t 
         const ew_keyed *nearest;
         size_t count;
         EW_TRY(ew_top_k_drain(t, &tile->top[q], &nearest, &count));
-        assert(count == s->k);
+        assert(count <= s->k);
         for (size_t i = 0; i < count; i++, at++) {
             s->pairs->sources[at] = tile->rows[q];
             s->pairs->targets[at] = (uint32_t)nearest[i].index;
@@ -243,10 +248,10 @@ static ew_status search_tile(ew_task *t, const knn *s, ew_piece piece) {
         cosines.rows = EW_MIN(TILE_CANDIDATES, s->search->rows - first);
         EW_TRY(multiply_tiles(t, s, &tile, first, &cosines));
         for (size_t i = 0; i < cosines.rows; i++)
-            if (!isnan(s->lengths[first + i]))
+            if (is_target(s, first + i))
                 EW_TRY(screen_candidate(t, s, &tile, first + i, ew_matrix_row(&cosines, i)));
     }
-    return write_pairs(t, s, &tile, piece.begin * s->k);
+    return write_pairs(t, s, &tile, s->first_pairs[piece.begin]);
 }
 
 static void search_piece(void *context, ew_piece piece) {
@@ -292,6 +297,19 @@ static ew_status list_queries(ew_task *t, knn *s, size_t *count) {
     return EW_OK;
 }
 
+/* Where the targets are fewer than k, a query that is one of them has one pair less than the others. */
+static ew_status count_pairs(ew_task *t, knn *s, size_t queries) {
+    size_t targets = 0;
+    for (size_t row = 0; row < s->search->rows; row++)
+        targets += is_target(s, row);
+    s->k = EW_MIN(s->search->k, targets);
+    EW_NEW(t, s->first_pairs, queries + 1);
+    for (size_t q = 0; q < queries; q++)
+        s->first_pairs[q + 1] = s->first_pairs[q] + EW_MIN(s->k, targets - is_target(s, s->queries[q]));
+    s->pairs->count = s->first_pairs[queries];
+    return EW_OK;
+}
+
 ew_status ew_knn(ew_task *t, const ew_knn_search *search, ew_knn_pairs *pairs) {
     const ew_column *c = search->vectors;
     assert(!ew_is_coded(c->type) && (c->shape == EW_FIXED || c->shape == EW_SPARSE) && search->k > 0);
@@ -300,8 +318,7 @@ ew_status ew_knn(ew_task *t, const ew_knn_search *search, ew_knn_pairs *pairs) {
     *pairs = (ew_knn_pairs){0};
     EW_TRY(normalize(t, &s));
     EW_TRY(list_queries(t, &s, &queries));
-    s.k = queries ? EW_MIN(search->k, search->rows - pairs->left_out - 1) : 0;
-    pairs->count = queries * s.k;
+    EW_TRY(count_pairs(t, &s, queries));
     EW_NEW(t, pairs->sources, pairs->count);
     EW_NEW(t, pairs->targets, pairs->count);
     EW_NEW(t, pairs->scores, pairs->count);
@@ -310,5 +327,6 @@ ew_status ew_knn(ew_task *t, const ew_knn_search *search, ew_knn_pairs *pairs) {
     ew_free(t, s.units);
     ew_free(t, s.lengths);
     ew_free(t, s.queries);
+    ew_free(t, s.first_pairs);
     return EW_OK;
 }

@@ -20,6 +20,7 @@ typedef struct {
     const uint32_t *queries; /* the rows to find neighbours for; NULL stands for all */
     size_t query_count;
     const uint8_t *excluded; /* [rows]: 1 for a row to leave out; may be NULL */
+    const uint8_t *targets;  /* [rows]: 1 for each row that may be a neighbour; NULL for all */
 } ew_knn_search;
 
 /* Pairs of rows, query by query and nearest first. Ties are in the order of the rows. The task owns the arrays. */

@@ -5,7 +5,7 @@
  * text that it passes is UTF-8, and is copied. Errors: EW_INVALID_INPUT; EW_TOO_LARGE past a limit. */
 #pragma once
 
-#include "core/dataset/query.h"
+#include "core/dataset/dataset.h"
 #include "core/io/ids.h"
 #include "core/table/cells.h"
 

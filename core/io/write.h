@@ -1,7 +1,7 @@
 /* Writing a table, in each of its formats. A writer that refuses a table does so before it writes anything. */
 #pragma once
 
-#include "core/dataset/query.h"
+#include "core/dataset/selection.h"
 #include "core/io/print.h"
 
 /* Some rows, and what stands around them. */

@@ -7,14 +7,16 @@
 #include "core/link/walk_count.h"
 
 bool ew_is_candidate(const ew_candidate_search *f, ew_node u, ew_node v) {
-    bool belongs_to_v = f->query.overall && !f->graph->directed && v < u && f->is_source[v];
-    return u != v && !belongs_to_v && ew_link_possible(f->types, u, v) && !ew_has_edge(f->plain, u, v);
+    bool belongs_to_v =
+        f->query.overall && !f->graph->directed && v < u && f->is_source[v] && ew_may_offer(&f->query, u);
+    return u != v && ew_may_offer(&f->query, v) && !belongs_to_v && ew_link_possible(f->types, u, v) &&
+           !ew_has_edge(f->plain, u, v);
 }
 
 /* Scores fall with the degree, so the first node that is turned away ends the search. */
 static ew_status offer_by_degree(const ew_candidate_search *f, ew_candidate_slot *w, ew_node u) {
     size_t unchecked = 0;
-    for (const ew_node *v = f->by_degree; v < f->by_degree + f->graph->n; v++) {
+    for (const ew_node *v = f->by_degree; v < f->by_degree + f->by_degree_count; v++) {
         ew_link link = {ew_overlap_score(f->query.metric, 0, ew_degree(f->graph, u), ew_degree(f->graph, *v)), u, *v};
         if (link.score == 0 || !ew_accepts_link(&w->best, link))
             break;

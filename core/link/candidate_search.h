@@ -50,7 +50,8 @@ typedef struct {
     uint32_t steps;                /* of the walks that are counted */
     const ew_graph *plain, *graph; /* the undirected view, and the metric's */
     const ew_link_types *types;
-    const ew_node *by_degree;      /* for metrics of degrees: all nodes, highest first */
+    const ew_node *by_degree; /* for metrics of degrees: the nodes that may be offered, highest first */
+    size_t by_degree_count;
     const ew_node *rows_by_degree; /* for formulas of common neighbours: the graph's rows, each lowest first */
     ew_katz *series;               /* for Katz: one for each slot */
     ew_twins twins;
@@ -59,7 +60,7 @@ typedef struct {
     ew_candidate_slot *slots;
 } ew_candidate_search;
 
-/* As in candidates.h; and for the best overall, a pair of two sources belongs to the lower. */
+/* As in candidates.h; and for the best overall, a pair of two sources belongs to the lower, if that may be offered. */
 bool ew_is_candidate(const ew_candidate_search *f, ew_node u, ew_node v);
 
 /* The slow part of ew_offer(). */

@@ -46,6 +46,21 @@ static ew_status build_rows_by_degree(ew_task *t, const void *graph, const void 
     return EW_OK;
 }
 
+static ew_status list_targets_by_degree(ew_task *t, ew_candidate_search *f, const ew_node *all) {
+    ew_node *offered;
+    f->by_degree = all;
+    f->by_degree_count = f->graph->n;
+    if (!all || !f->query.targets)
+        return EW_OK;
+    EW_NEW(t, offered, f->graph->n);
+    f->by_degree = offered;
+    f->by_degree_count = 0;
+    for (const ew_node *v = all; v < all + f->graph->n; v++)
+        if (f->query.targets[*v])
+            offered[f->by_degree_count++] = *v;
+    return EW_OK;
+}
+
 static ew_status load_graphs(ew_task *t, const ew_link_setup *s, ew_candidate_search *f) {
     ew_link_metric metric = f->query.metric;
     ew_view_spec spec = ew_link_spec(s, metric);
@@ -58,7 +73,7 @@ static ew_status load_graphs(ew_task *t, const ew_link_setup *s, ew_candidate_se
         EW_TRY(ew_view_remember(t, s->dataset, spec, "nodes by degree", build_by_degree, &nodes));
     if (ew_link_metrics[metric].family == EW_OF_COMMON_NEIGHBORS && ew_link_metrics[metric].formula)
         EW_TRY(ew_view_remember(t, s->dataset, spec, "rows by degree", build_rows_by_degree, &rows));
-    f->by_degree = nodes;
+    EW_TRY(list_targets_by_degree(t, f, nodes));
     f->rows_by_degree = rows;
     return ew_link_types_of(t, s->dataset, &f->types);
 }
@@ -184,8 +199,12 @@ static ew_status search_in_scratch(ew_task *t, const ew_link_setup *s, const ew_
 /* Searches from the last node of each family of twins, whose candidates the others inherit. */
 static ew_status search_for_twins(ew_task *t, const ew_link_setup *s, ew_candidate_search *f, ew_twins twins) {
     ew_candidate_search last = *f;
-    last.query =
-        (ew_candidate_query){f->query.metric, f->query.top + 1, twins.last, twins.count, .max_row = f->query.max_row};
+    last.query = (ew_candidate_query){f->query.metric,
+                                      f->query.top + 1,
+                                      twins.last,
+                                      twins.count,
+                                      .max_row = f->query.max_row,
+                                      .targets = f->query.targets};
     EW_TRY(search_in_scratch(t, s, &last, &f->inherited));
     EW_NEW(t, f->inherited_from, (size_t)twins.count + 1);
     for (size_t family = 0, i = 0; family < twins.count; f->inherited_from[++family] = i)

@@ -12,7 +12,12 @@ typedef struct {
     size_t count;
     bool overall;     /* the best `top` of all sources together, with each undirected pair once; else of each source */
     uint32_t max_row; /* if not 0, paths3 and the overlaps are estimated from so many entries of each row */
+    const uint8_t *targets; /* [n]: 1 for each node that may be offered; NULL for all */
 } ew_candidate_query;
+
+static inline bool ew_may_offer(const ew_candidate_query *q, ew_node v) {
+    return !q->targets || q->targets[v];
+}
 
 /* Where edges join only unlike types, the two ends of a missing link have no neighbour in common. */
 static inline ew_link_metric ew_usual_candidate_metric(const ew_link_types *types) {

@@ -9,6 +9,7 @@ typedef struct {
     double weights[MAX_NEIGHBORS];
     ew_node neighbors[MAX_NEIGHBORS];
     uint32_t degree, type;
+    uint64_t offered; /* whether it may be a candidate itself; so wide that the struct has no padding */
 } signature;
 
 /* Returns whether u is a node whose twins are worth knowing. */
@@ -32,6 +33,7 @@ static ew_status number_signatures(ew_task *t, const ew_graph *g, const ew_graph
         signature l;
         kinds[i] = EW_NONE;
         if (describe(g, types, q->nodes[i], &l) && l.degree == ew_degree(plain, q->nodes[i])) {
+            l.offered = ew_may_offer(q, q->nodes[i]);
             EW_TRY(ew_dictionary_add(t, &seen, (ew_text){(const char *)&l, sizeof l}, &kinds[i]));
             sizes[kinds[i]]++;
         }

@@ -17,13 +17,15 @@ static inline uint64_t ew_key_of_cell(const ew_column *c, size_t row) {
     }
 }
 
-typedef struct {
+typedef struct ew_ordering {
     const ew_column *column; /* a scalar one */
     size_t rows;
     const uint8_t *among; /* the rows that take part, or NULL for all */
     bool descending;
+    const struct ew_ordering *then; /* what orders the ties, by its `column`, `descending` and `then`; or NULL */
 } ew_ordering;
 
 /* Lists the `count` rows that come first, of which there must be so many. Ties keep their order, and nulls come last.
- * Cost: O(rows) time and O(count) memory; and for text, linear in the distinct strings. */
+ * Cost: O(rows) time and O(count) memory; and for text, linear in the distinct strings. Further keys each cost as much
+ * as those rows and the ones that tie with the last of them. */
 ew_status ew_first_rows(ew_task *t, ew_ordering by, size_t count, size_t *first);

@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "core/dataset/query.h"
+#include "core/dataset/dataset.h"
 
 typedef enum { EW_SERVE, EW_WORK, EW_BACK_UP, EW_RESTORE, EW_SHOW_HELP, EW_SHOW_VERSION } ew_command;
 

@@ -4,11 +4,11 @@
 #include "server/http/idempotency.h"
 #include "server/http/reading.h"
 
-ew_status ew_request_dataset(ew_task *t, ew_request *r, bool edges, ew_dataset *d) {
+ew_status ew_request_dataset(ew_task *t, ew_request *r, ew_dataset *d) {
     int64_t revision;
     EW_TRY(ew_store_require_graph(t, r->service->ctx->store, r->name, &revision, NULL));
     EW_TRY(ew_check_conditions(t, r, revision));
-    return ew_load_dataset(t, r->service->ctx, revision, edges, d);
+    return ew_open_dataset(t, r->service->ctx, revision, d);
 }
 
 static unsigned http_status_of(ew_written written) {

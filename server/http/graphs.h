@@ -4,8 +4,9 @@
 #include "server/graphs/write.h"
 #include "server/http/request.h"
 
-/* The current revision of the graph in the path. Errors: EW_NOT_FOUND, EW_PRECONDITION_FAILED. */
-ew_status ew_request_dataset(ew_task *t, ew_request *r, bool edges, ew_dataset *d);
+/* The current revision of the graph in the path, with its columns declared.
+ * Errors: EW_NOT_FOUND, EW_PRECONDITION_FAILED. */
+ew_status ew_request_dataset(ew_task *t, ew_request *r, ew_dataset *d);
 
 /* The request as a write to the graph in its path. The body is its file, it fails with EW_PRECONDITION_FAILED if
  * If-Match or If-None-Match forbids it, and it stores a receipt if there is an Idempotency-Key. */

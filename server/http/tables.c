@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "core/filter/select.h"
 #include "core/io/write.h"
 
 enum { MAX_LIST_SHOWN_LENGTH = 20, MAX_VALUE_WIDTH = 100 };
@@ -23,13 +24,18 @@ const ew_param ew_table_params[] = {
     {"format", EW_PARAM_TEXT, "How to write the table. Without it, the Accept header decides, and else it is JSON.",
      .choices = "json|ndjson|csv|table|npz|word2vec"},
     {"columns", EW_PARAM_TEXT,
-     "Which columns, in order. With a row for each node or member, its columns may be named too.", .list = true},
-    {"sort", EW_PARAM_TEXT, "A column to sort by, after `-` to descend. Ties keep their order, and nulls come last."},
+     "Which columns, in order. With a row for each node or member, its columns may be named too; and those of a "
+     "`source` or `target`, as in `target_title`.",
+     .list = true},
+    {"sort", EW_PARAM_TEXT,
+     "Columns to sort by, each after `-` to descend. Ties keep their order, and nulls come last.", .list = true,
+     .whole = true},
     {"limit", EW_PARAM_INTEGER, "The most rows to return.", .range = "[0, inf)"},
     {"offset", EW_PARAM_INTEGER, "How many rows to skip.", .range = "[0, inf)"},
     {"node", EW_PARAM_NODE, "Only the rows of these nodes; for edges and pairs, at either end.", .list = true},
     {"where", EW_PARAM_TEXT, "Only rows with this COLUMN:VALUE. Several values of one column are alternatives.",
      .list = true, .whole = true},
+    {"row_filter", EW_PARAM_TEXT, "Only rows where this SQLite expression is true."},
     {"search", EW_PARAM_TEXT, "Only rows with this text in an id or a text cell, in any case."},
     {"verbatim", EW_PARAM_BOOL, "In CSV, do not guard text that a spreadsheet would run as a formula.",
      .default_value = "false"},
@@ -66,11 +72,12 @@ static ew_status write_table(ew_task *t, const void *context, ew_sink sink) {
 }
 
 static ew_status read_query(ew_task *t, const json_t *args, ew_query *query) {
-    *query = (ew_query){.sort = ew_json_string_at(args, "sort"),
+    *query = (ew_query){.row_filter = ew_json_string_at(args, "row_filter"),
                         .search = ew_json_string_at(args, "search"),
                         .offset = (size_t)ew_json_integer_at(args, "offset"),
                         .limit = json_object_get(args, "limit") ? (size_t)ew_json_integer_at(args, "limit") : SIZE_MAX};
     EW_TRY(ew_json_names(t, json_object_get(args, "columns"), &query->columns));
+    EW_TRY(ew_json_names(t, json_object_get(args, "sort"), &query->sort));
     EW_TRY(ew_json_names(t, json_object_get(args, "node"), &query->nodes));
     return ew_json_names(t, json_object_get(args, "where"), &query->where);
 }
@@ -127,13 +134,14 @@ static ew_status list_summary(ew_task *t, json_t *summary, ew_names *list) {
 }
 
 bool ew_names_columns(const ew_request *r) {
-    return json_object_get(r->args, "columns") || json_object_get(r->args, "sort") || json_object_get(r->args, "where");
+    return json_object_get(r->args, "columns") || json_object_get(r->args, "sort") ||
+           json_object_get(r->args, "where") || json_object_get(r->args, "row_filter");
 }
 
 static ew_status select_rows(ew_request *r, const ew_dataset *d, const ew_table *table, ew_query query,
                              ew_selection *selection) {
     ew_dataset now;
-    if (d->nodes.count == 0 && ew_names_columns(r)) {
+    if (d->nodes.count == 0 && ew_query_names_columns(&query)) {
         EW_TRY(ew_load_current(&r->task, r->service->ctx, d, &now));
         query.graph = &now;
     }
@@ -145,10 +153,14 @@ ew_status ew_rows_passing(ew_request *r, const ew_dataset *d, const ew_table *ta
     ew_query asked;
     ew_selection selection = ew_select_all(table);
     EW_TRY(read_query(t, r->args, &asked));
-    ew_query filters = {.where = asked.where, .search = asked.search, .limit = SIZE_MAX};
+    ew_query filters = {.where = asked.where,
+                        .row_filter = asked.row_filter,
+                        .candidate_filter = ew_json_string_at(r->args, "candidate_filter"),
+                        .search = asked.search,
+                        .limit = SIZE_MAX};
     if (asked.search) /* it looks in the columns that are shown */
         filters.columns = asked.columns;
-    if (asked.where.count || asked.search)
+    if (ew_query_names_columns(&filters) || asked.search)
         EW_TRY(select_rows(r, d, table, filters, &selection));
     EW_NEW(t, *passed, table->rows);
     for (size_t i = 0; i < selection.count; i++)

@@ -8,7 +8,8 @@ extern const ew_param ew_table_params[];
 /* Whether the request names any columns, which may then be the graph's. */
 bool ew_names_columns(const ew_request *r);
 
-/* Marks the rows that pass the request's `where` and `search`, for a route that must filter before it cuts. */
+/* Marks the rows that pass the request's filters, `candidate_filter` too, for a route that must filter before it cuts.
+ */
 ew_status ew_rows_passing(ew_request *r, const ew_dataset *d, const ew_table *table, uint8_t **passed);
 
 /* `table` is one of the dataset's, or was computed on it. If it is a job's, or comes from one, `result` gives the

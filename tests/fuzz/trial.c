@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/filter/select.h"
 #include "core/io/read.h"
 #include "core/io/write_graph.h"
 #include "server/errors/problem.h"
@@ -98,7 +99,7 @@ ew_status try_table(ew_task *t, const ew_dataset *d, const ew_table *table) {
         output.size = 0;
         EW_TRY(allow_refusal(t, writers[i](t, &report, sink)));
     }
-    ew_query query = {.sort = table->columns[table->count - 1].name, .limit = SIZE_MAX};
+    ew_query query = {.sort = {&table->columns[table->count - 1].name, 1}, .limit = SIZE_MAX};
     return allow_refusal(t, ew_select(t, d, table, &query, &report.selection));
 }
 

@@ -1,5 +1,6 @@
 #include "core/embed/knn.h"
 
+#include "core/catalog/answers.h"
 #include "core/catalog/feature_items.h"
 #include "core/learn/features/concatenate.h"
 
@@ -47,7 +48,8 @@ static ew_status run_knn(ew_task *t, const ew_input *in, ew_result *out) {
     ew_node *nodes;
     ew_knn_pairs pairs;
     ew_knn_search search = {&vectors, in->dataset->nodes.rows, ew_arg_choice(in, "metric"), ew_arg_integer(in, "top")};
-    EW_TRY(ew_arg_nodes(t, in, "nodes", &nodes, &search.query_count));
+    EW_TRY(ew_arg_answered(t, in, &nodes, &search.query_count));
+    EW_TRY(ew_arg_candidates(t, in, &search.targets));
     EW_NEW(t, excluded, search.rows);
     search.queries = nodes;
     search.excluded = excluded;
@@ -90,6 +92,8 @@ EW_ALGORITHM(knn) = {
                                  {"top", EW_PARAM_INTEGER, "Neighbours for each source.", .default_value = "10",
                                   .range = "[1, 1000000]"},
                                  {"nodes", EW_PARAM_NODE, "The sources; by default every node.", .list = true},
+                                 EW_ANSWER_FILTER_PARAM,
+                                 EW_CANDIDATE_FILTER_PARAM,
                                  {0}},
     .rows = EW_ROWS_OTHER,
     .columns = (const ew_field[]){{"source", "text", "A node."},

@@ -1,4 +1,5 @@
 #include "core/learn/tasks/link_prediction.h"
+#include "core/catalog/answers.h"
 #include "core/catalog/candidates.h"
 #include "core/catalog/feature_list.h"
 #include "core/catalog/supervised.h"
@@ -92,8 +93,10 @@ static ew_status add_links(ew_task *t, const ew_input *in, const ew_link_model *
     } else {
         ew_node *nodes;
         size_t count;
-        EW_TRY(ew_arg_nodes(t, in, "nodes", &nodes, &count));
-        EW_TRY(ew_recommend(t, &s, model, nodes, count, (size_t)ew_arg_integer(in, "top"), &links));
+        const uint8_t *targets;
+        EW_TRY(ew_arg_candidates(t, in, &targets));
+        EW_TRY(ew_arg_answered(t, in, &nodes, &count));
+        EW_TRY(ew_recommend(t, &s, model, nodes, count, targets, (size_t)ew_arg_integer(in, "top"), &links));
     }
     out->table.rows = links.count;
     EW_TRY(ew_table_add(t, &out->table, (ew_column){"source", EW_NODE, .values = links.sources}));
@@ -132,9 +135,11 @@ static ew_status run_link_prediction(ew_task *t, const ew_input *in, ew_result *
 
 static ew_status apply_link_prediction(ew_task *t, const ew_input *in, const ew_result *trained, ew_result *out) {
     ew_link_model model;
-    if (ew_arg_given(in, "pairs") && (ew_arg_given(in, "nodes") || ew_arg_given(in, "top")))
-        return ew_fail_param(t, EW_INVALID_PARAMETER, "pairs",
-                             "Send either 'pairs' to score, or 'nodes' and 'top' to find the likeliest links.");
+    if (ew_arg_given(in, "pairs") && (ew_arg_given(in, "nodes") || ew_arg_given(in, "top") ||
+                                      ew_arg_given(in, "answer_filter") || ew_arg_given(in, "candidate_filter")))
+        return ew_fail_param(
+            t, EW_INVALID_PARAMETER, "pairs",
+            "Send either 'pairs' to score, or 'nodes', 'top' and their filters to find the likeliest links.");
     if (!ew_arg_given(in, "pairs") && !ew_arg_given(in, "top"))
         EW_TRY(ew_arg_record(t, in, "top", json_integer(ew_json_integer_at(trained->params, "top"))));
     EW_TRY(ew_link_model_load(t, trained->model, &model));
@@ -200,6 +205,8 @@ EW_ALGORITHM(link_prediction) = {
             {"top", EW_PARAM_INTEGER, "How many links to give.", .default_value = "100", .range = "[1, 1000000]"},
             {"nodes", EW_PARAM_NODE, "Give the `top` links of each of these nodes, and not of the whole graph.",
              .list = true},
+            EW_ANSWER_FILTER_PARAM,
+            EW_CANDIDATE_FILTER_PARAM,
             {0}},
     .rows = EW_ROWS_OTHER,
     .columns = (const ew_field[]){{"source", "text", "One end; with `nodes`, the node that was asked about."},
@@ -228,5 +235,5 @@ EW_ALGORITHM(link_prediction) = {
             {0}},
     .run = run_link_prediction,
     .apply = apply_link_prediction,
-    .apply_params = "pairs|top",
+    .apply_params = "pairs|top|candidate_filter",
 };

@@ -1,3 +1,4 @@
+#include "core/catalog/answers.h"
 #include "core/catalog/lengths.h"
 #include "core/link/candidates.h"
 #include "core/link/katz.h"
@@ -139,11 +140,12 @@ static ew_status run_link_candidates(ew_task *t, const ew_input *in, ew_result *
     ew_candidates found;
     ew_node *nodes;
     EW_TRY(choose_metric(t, in, &query.metric));
-    EW_TRY(ew_arg_nodes(t, in, "nodes", &nodes, &query.count));
+    EW_TRY(ew_arg_answered(t, in, &nodes, &query.count));
+    EW_TRY(ew_arg_candidates(t, in, &query.targets));
     query.nodes = nodes;
     EW_TRY(read_setup(t, in, &(ew_metric_list){1, {query.metric}}, &setup, out));
     EW_TRY(ew_link_candidates(t, &setup, &query, &found));
-    if (found.count == 0)
+    if (found.count == 0 && !query.targets && !ew_arg_given(in, "answer_filter"))
         EW_TRY(ew_explain_no_candidates(t, &setup, query.metric));
     EW_TRY(add_pairs(t, (ew_pairs){found.count, found.sources, found.targets}, out));
     return ew_table_add(t, &out->table, (ew_column){.name = "score", .type = EW_F64, .values = found.scores});
@@ -170,6 +172,8 @@ EW_ALGORITHM(link_candidates) = {
                                  {"top", EW_PARAM_INTEGER, "The most links for each node, or with `overall` in all.",
                                   "10", "[1, inf)"},
                                  {"nodes", EW_PARAM_NODE, "Find links only from these nodes.", .list = true},
+                                 EW_ANSWER_FILTER_PARAM,
+                                 EW_CANDIDATE_FILTER_PARAM,
                                  {"overall", EW_PARAM_BOOL, "Rank all nodes' links together, each pair once.", "false"},
                                  METRIC_PARAMS,
                                  {0}},

@@ -1,17 +1,17 @@
 #include <inttypes.h>
 
+#include "core/catalog/answers.h"
 #include "core/catalog/feature_list.h"
+#include "core/catalog/filters.h"
 #include "core/learn/model/weights.h"
 #include "core/learn/tasks/thresholds.h"
 
-static const char *const filters[] = {"node_type", "edge_type", "since", "until"};
-
 /* The first filter that this job and the training set differently, or NULL. */
 static const char *changed_filter(const ew_input *in, const ew_result *model) {
-    for (size_t i = 0; i < EW_COUNT(filters); i++) {
-        const json_t *now = ew_arg(in, filters[i]), *then = json_object_get(model->params, filters[i]);
+    for (const ew_param *p = ew_graph_filter_params; p->name; p++) {
+        const json_t *now = ew_arg(in, p->name), *then = json_object_get(model->params, p->name);
         if ((now || then) && !json_equal(now, then))
-            return filters[i];
+            return p->name;
     }
     return NULL;
 }
@@ -65,12 +65,14 @@ static bool describes_model(const ew_input *in) {
 
 /* A parameter of the request that means nothing to this kind of model, or NULL. */
 static const char *idle_parameter(const ew_input *in, const ew_algorithm *trainer) {
-    static const char *const optional[] = {"pairs", "top"};
+    static const char *const optional[] = {"pairs", "top", "candidate_filter"};
     if (!wants(in, "predictions") && !describes_model(in) &&
         !is_listed(trainer->apply_outputs, ew_arg_text(in, "output")))
         return "output";
     if (trainer->rows == EW_ROW_PER_MEMBER && ew_arg_given(in, "nodes"))
         return "nodes";
+    if (trainer->rows == EW_ROW_PER_MEMBER && ew_arg_given(in, "answer_filter"))
+        return "answer_filter";
     for (size_t i = 0; i < EW_COUNT(optional); i++)
         if (ew_arg_given(in, optional[i]) && !is_listed(trainer->apply_params, optional[i]))
             return optional[i];
@@ -79,7 +81,7 @@ static const char *idle_parameter(const ew_input *in, const ew_algorithm *traine
 
 /* A parameter that means nothing to the output that is asked for, or NULL. */
 static const char *parameter_without_output(const ew_input *in) {
-    static const char *const choose_rows[] = {"nodes", "pairs", "top"};
+    static const char *const choose_rows[] = {"nodes", "pairs", "top", "answer_filter", "candidate_filter"};
     for (size_t i = 0; describes_model(in) && i < EW_COUNT(choose_rows); i++)
         if (ew_arg_given(in, choose_rows[i]))
             return choose_rows[i];
@@ -176,7 +178,7 @@ EW_ALGORITHM(predict) = {
         "columns that it took from jobs, and joins them again by id, so those jobs may be deleted. "
         "A feature that is missing, or of another width, is named.\n\n"
         "The seed is the training's, and so are `direction` and `weight` unless they are given. Filters such as "
-        "`until` are not inherited.\n\n"
+        "`until` and `node_filter` are not inherited, and a note says when one is not repeated.\n\n"
         "A model with the `auto` features spreads the graph's present labels, but never a node's own, nor those of "
         "nodes that are or were `val` or `test`. On another graph it uses its best candidate that needs no ids or "
         "labels, with a note. Until a write changes what it reads, a few `nodes` are answered at once; after that, "
@@ -205,6 +207,8 @@ EW_ALGORITHM(predict) = {
             {"model", EW_PARAM_JOB, "The job that trained the model.", .required = true},
             {"nodes", EW_PARAM_NODE, "Answer for these nodes only. A link model gives the `top` links of each.",
              .list = true},
+            EW_ANSWER_FILTER_PARAM,
+            EW_CANDIDATE_FILTER_PARAM,
             {"pairs", EW_PARAM_PAIRS, "Link models: the pairs to score."},
             {"top", EW_PARAM_INTEGER, "Link models: how many links to give. The default is the training's.",
              .range = "[1, 1000000]"},

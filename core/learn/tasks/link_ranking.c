@@ -66,8 +66,10 @@ static void find_first_ranks(const shortlist *s, const ew_candidates *c, size_t 
     }
 }
 
-/* Turns each pair so that (user, item) is not written (item, user). Within one type the earlier node comes first. */
-static ew_status orient(ew_task *t, const ew_dataset *d, const ew_link_types *types, ew_candidates *c) {
+/* Turns each pair so that (user, item) is not written (item, user). Within one type the earlier node comes first.
+ * But a node that may not be offered stays the source. */
+static ew_status orient(ew_task *t, const ew_dataset *d, const ew_link_types *types, const ew_candidate_query *q,
+                        ew_candidates *c) {
     int64_t *lead; /* of each type: the edges that start there, less those that end there */
     EW_NEW(t, lead, types->of ? types->joined.n : 0);
     for (size_t row = 0; types->of && row < d->edges.rows; row++) {
@@ -76,7 +78,7 @@ static ew_status orient(ew_task *t, const ew_dataset *d, const ew_link_types *ty
     }
     for (size_t i = 0; i < c->count; i++) {
         int64_t ahead = types->of ? lead[types->of[c->sources[i]]] - lead[types->of[c->targets[i]]] : 0;
-        if (ahead < 0 || (ahead == 0 && c->sources[i] > c->targets[i]))
+        if (ew_may_offer(q, c->sources[i]) && (ahead < 0 || (ahead == 0 && c->sources[i] > c->targets[i])))
             EW_SWAP(c->sources[i], c->targets[i]);
     }
     return EW_OK;
@@ -134,7 +136,7 @@ static void make_probabilities(ew_candidates *c) {
 static ew_status note_nodes_without_links(ew_task *t, const ew_dataset *d, const ew_node *nodes, size_t count,
                                           const ew_candidates *links) {
     uint8_t *served;
-    if (links->count == 0)
+    if (links->count == 0 && (!nodes || count > 0))
         return ew_note(t, "No missing link lies within a few steps. To score distant pairs, send 'pairs' to predict.");
     EW_NEW(t, served, d->nodes.rows);
     for (size_t i = 0; i < links->count; i++)
@@ -148,7 +150,7 @@ static ew_status note_nodes_without_links(ew_task *t, const ew_dataset *d, const
 }
 
 ew_status ew_recommend(ew_task *t, const ew_link_setup *s, const ew_link_model *model, const ew_node *nodes,
-                       size_t count, size_t top, ew_candidates *best) {
+                       size_t count, const uint8_t *targets, size_t top, ew_candidates *best) {
     assert(top > 0 && (nodes || count == 0));
     const ew_link_types *types;
     const ew_graph *g;
@@ -158,6 +160,7 @@ ew_status ew_recommend(ew_task *t, const ew_link_setup *s, const ew_link_model *
     EW_TRY(ew_link_types_of(t, s->dataset, &types));
     EW_TRY(ew_link_graph(t, s->dataset, &g));
     shortlist list = shortlist_of(g, ew_usual_candidate_metric(types), nodes, count, top);
+    list.query.targets = targets;
     ew_phases phases = ew_phases_begin(t, 2);
     ew_phase(&phases, "candidates", 1);
     EW_TRY(ew_link_candidates(t, s, &list.query, &c));
@@ -165,7 +168,7 @@ ew_status ew_recommend(ew_task *t, const ew_link_setup *s, const ew_link_model *
     EW_NEW(t, first_ranks, c.count);
     find_first_ranks(&list, &c, first_ranks);
     if (!nodes) {
-        EW_TRY(orient(t, s->dataset, types, &c));
+        EW_TRY(orient(t, s->dataset, types, &list.query, &c));
         drop_repeats(&c, first_ranks, order);
     }
     ew_phase(&phases, "ranking", 1);

@@ -7,9 +7,10 @@
 
 /* The best `top` of each listed node, node by node; or if `nodes` is NULL, of the whole graph, each pair once and with
  * the type that edges mostly start from as its source. The scores are probabilities. A larger `top` only adds rows at
- * the end of each ranking, and a node's ranking does not depend on which others are listed. */
+ * the end of each ranking, and a node's ranking does not depend on which others are listed. `targets` marks the nodes
+ * that may be offered, or is NULL. */
 ew_status ew_recommend(ew_task *t, const ew_link_setup *s, const ew_link_model *model, const ew_node *nodes,
-                       size_t count, size_t top, ew_candidates *best);
+                       size_t count, const uint8_t *targets, size_t top, ew_candidates *best);
 
 /* Sets pairs->scores to probabilities. The model has seen only pairs that could be links and were not, and would answer
  * at random for others; so an edge gets 1, and a loop, or a pair of types that no edge joins, 0. */

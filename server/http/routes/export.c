@@ -1,4 +1,5 @@
 /* Getting a graph out, whole or in part, with the results of jobs on it. */
+#include "core/catalog/filters.h"
 #include "core/dataset/join.h"
 #include "core/dataset/subgraph.h"
 #include "core/io/write_graph.h"
@@ -11,6 +12,7 @@ static const ew_param export_params[] = {
     {"format", EW_PARAM_TEXT, "How to write the graph.", .default_value = "json",
      .choices = "json|graphml|gexf|csv|mtx"},
     {"with", EW_PARAM_TEXT, "Finished jobs, by id or name, whose columns to add.", .list = true},
+    EW_GRAPH_FILTER_PARAMS,
     {"around", EW_PARAM_NODE, "Only the neighbourhood of these nodes.", .list = true},
     {"hops", EW_PARAM_INTEGER, "How many edges, in either direction, the neighbourhood reaches.", .default_value = "2",
      .range = "[0, inf)"},
@@ -45,6 +47,15 @@ typedef struct {
 static ew_status write_graph(ew_task *t, const void *context, ew_sink sink) {
     const export_reply *reply = context;
     return reply->format->write(t, &reply->graph, sink);
+}
+
+static ew_status take_filtered(ew_task *t, ew_request *r, ew_dataset *d) {
+    const ew_dataset *part;
+    const ew_node *original;
+    EW_TRY(ew_request_dataset(t, r, d));
+    EW_TRY(ew_filters_apply(t, d, r->args, &part, &original));
+    *d = *part;
+    return ew_dataset_load(t, d);
 }
 
 static ew_status take_neighborhood(ew_task *t, const ew_request *r, const ew_dataset *d, ew_names ids, size_t max_nodes,
@@ -120,7 +131,7 @@ static ew_status export_graph(ew_task *t, ew_request *r) {
     export_reply *reply;
     EW_NEW(t, reply, 1);
     reply->format = &formats[ew_choice_index(export_params[0].choices, format)];
-    EW_TRY(ew_request_dataset(t, r, true, &reply->graph.dataset));
+    EW_TRY(take_filtered(t, r, &reply->graph.dataset));
     EW_TRY(take_subgraph(t, r, &reply->graph));
     EW_TRY(add_columns(t, r, reply->format->holds, &reply->graph.dataset));
     reply->graph.verbatim = json_is_true(json_object_get(r->args, "verbatim"));

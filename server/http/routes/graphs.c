@@ -34,7 +34,7 @@ static ew_status get_table(ew_task *t, ew_request *r) {
     const char *table = strrchr(r->route->path, '/') + 1;
     bool edges = strcmp(table, "edges") == 0;
     ew_dataset d;
-    EW_TRY(ew_request_dataset(t, r, edges, &d));
+    EW_TRY(ew_request_dataset(t, r, &d));
     EW_TRY(ew_reply_table(r, &d, edges ? &d.edges : strcmp(table, "nodes") == 0 ? &d.nodes : &d.members, NULL));
     return ew_reply_revision(r, d.revision);
 }

@@ -54,7 +54,7 @@ static ew_status reply_accepted(ew_request *r, const json_t *json) {
 static ew_status reply_result(ew_task *t, ew_request *r, const ew_result *result) {
     ew_dataset d = result->dataset;
     if (r->algorithm && !ew_idempotency_key(r) && ew_names_columns(r))
-        EW_TRY(ew_load_dataset(t, r->service->ctx, d.revision, false, &d));
+        EW_TRY(ew_open_dataset(t, r->service->ctx, d.revision, &d));
     EW_TRY(ew_reply_table(r, &d, &result->table, result));
     return ew_reply_revision(r, result->dataset.revision);
 }

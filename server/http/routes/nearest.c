@@ -5,8 +5,10 @@
 #include "server/http/tables.h"
 
 static const ew_param nearest_params[] = {
-    {"top", EW_PARAM_INTEGER, "How many neighbours of `node` to return, of those that pass `where` and `search`.",
+    {"top", EW_PARAM_INTEGER, "How many neighbours of `node` to return, of those that pass the filters.",
      .default_value = "10", .range = "[1, inf)"},
+    {"candidate_filter", EW_PARAM_TEXT,
+     "An SQLite expression over node columns. Offer only the nodes where it is true."},
     {0}};
 
 /* The `embedding`, or else the first column of numeric vectors, if each row stands for a node or a member. */
@@ -39,7 +41,7 @@ static ew_status find_row(ew_task *t, const ew_result *result, ew_text id, size_
     return ew_fail_param(t, EW_UNKNOWN_NODE, "node", "The job has no vector for '%.*s'.", EW_SHOW(id));
 }
 
-/* The table of every row's id and `similarity`, which `where` may filter by. */
+/* The table of every row's id and `similarity`, which the filters may read. */
 static ew_status compare_with_row(ew_task *t, const ew_table *table, const ew_column *vectors, size_t row,
                                   ew_table *similar) {
     double *cosines;

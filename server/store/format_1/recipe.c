@@ -75,6 +75,9 @@ static ew_status upgrade_identity(ew_task *t, const ew_old_model *old, ew_model 
     if (json_unpack(json_object_get(old->settings, "graph"), "[I, I, s, s]", &ignored, &ignored, &direction, &weight))
         return ew_model_damaged(t, m, "graph", "is missing");
     EW_TRY(ew_filters_apply(t, old->trained_on, old->result->params, &filtered, &original));
+    ew_dataset loaded = *filtered;
+    EW_TRY(ew_dataset_load(t, &loaded));
+    filtered = &loaded;
     EW_TRY(ew_recipe_input_of(t, filtered, weight, direction, &input));
     return ew_model_put_text(t, m, "graph", input.identity);
 }

@@ -1,6 +1,6 @@
 #include "core/dataset/join.h"
 #include "core/dataset/join_rows.h"
-#include "core/dataset/query.h"
+#include "core/filter/select.h"
 #include "tests/support/unit.h"
 
 /* Some of the ids a to z, in order or shuffled, of which some have rows, in order or shuffled. */

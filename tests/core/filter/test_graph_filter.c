@@ -1,7 +1,7 @@
 #include "core/base/grain.h"
-#include "core/dataset/filter.h"
 #include "core/dataset/memo.h"
-#include "core/dataset/query.h"
+#include "core/filter/graph_filter.h"
+#include "core/filter/select.h"
 #include "tests/support/unit.h"
 
 const size_t ew_max_grain = EW_EXACT_GRAIN;
