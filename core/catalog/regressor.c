@@ -26,6 +26,33 @@ ew_status ew_regressor_report(ew_task *t, const ew_regression *r, const ew_matri
                                   ew_json_number(b->rmse), "mae", ew_json_number(b->mae), "r2", ew_json_number(b->r2)));
 }
 
+typedef struct {
+    ew_regression task;
+    ew_result result;
+    ew_matrix scores;
+} attempt;
+
+ew_status ew_regressor_run(ew_task *t, const ew_input *in, const ew_regression *task, ew_regressor_trainer *train,
+                           const void *context, ew_result *out) {
+    attempt best = {*task, *out}, plain;
+    bool plain_is_better = false;
+    ew_phases phases = ew_phases_begin(t, 1 + ew_may_do_without_log(task));
+    ew_phase(&phases, NULL, 1);
+    EW_TRY(train(t, in, context, &best.task, &best.result, &best.scores));
+    ew_phase(&phases, NULL, 1);
+    if (ew_may_do_without_log(&best.task)) {
+        EW_TRY(ew_regression_without_log(t, &best.task, &plain.task));
+        EW_TRY(ew_result_open(t, &plain.result));
+        plain.result.table = best.result.table;
+        EW_TRY(train(t, in, context, &plain.task, &plain.result, &plain.scores));
+        EW_TRY(ew_predicts_better(t, &plain.task, &plain.scores, &best.task, &best.scores, &plain_is_better));
+    }
+    ew_phases_end(&phases);
+    const attempt *kept = plain_is_better ? &plain : &best;
+    *out = kept->result;
+    return ew_regressor_report(t, &kept->task, &kept->scores, out);
+}
+
 ew_status ew_regressor_answer(ew_task *t, const ew_input *in, const ew_result *model, const ew_node *nodes,
                               const ew_matrix *scores, ew_result *out) {
     ew_label_scale scale;

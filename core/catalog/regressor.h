@@ -23,7 +23,7 @@
     {"rmse", "object", "The root of the mean squared error. Like `mae` and `r2`, it is `{train, val, test}`."},        \
     {"mae", "object", "The mean absolute error."},                                                                     \
     {"r2", "object", "The share of the labels' variance that is explained; 0 is no better than their own mean."},      \
-    {"baseline", "object", "The test `rmse`, `mae` and `r2` of always answering the training nodes' `mean`."},         \
+    {"baseline", "object", "The test `rmse`, `mae` and `r2` of always answering the training rows' `mean`."},          \
     EW_UNCERTAINTY_METRICS
 /* clang-format on */
 
@@ -38,6 +38,14 @@ static inline ew_target ew_regression_target(const ew_regression *r) {
 
 /* Finishes the task, and puts its report in the summary. `scores` has one column, in the units of r->examples. */
 ew_status ew_regressor_report(ew_task *t, const ew_regression *r, const ew_matrix *scores, ew_result *out);
+
+/* Fits a model to task->examples, keeps it in `out`, and gives every row's raw score. */
+typedef ew_status ew_regressor_trainer(ew_task *t, const ew_input *in, const void *context, ew_regression *task,
+                                       ew_result *out, ew_matrix *scores);
+
+/* Trains and reports. Labels that took a logarithm are also learned without it, and the better model is kept. */
+ew_status ew_regressor_run(ew_task *t, const ew_input *in, const ew_regression *task, ew_regressor_trainer *train,
+                           const void *context, ew_result *out);
 
 /* As ew_classifier_answer(). */
 ew_status ew_regressor_answer(ew_task *t, const ew_input *in, const ew_result *model, const ew_node *nodes,

@@ -32,13 +32,14 @@ static size_t padded_size(const ew_matrix *m) {
 static void declare_layer(const ew_network *n, uint32_t i) {
     const ew_architecture *design = &n->design;
     ew_layer *l = &n->layers[i];
-    bool last = i + 1 == n->depth, is_projection = ew_has_projections(design) && (i == 0 || last);
+    bool last = i + 1 == n->depth, is_projection = ew_has_projections(design) && (i == 0 || i > design->layers);
+    bool is_readout = design->member_size && i == design->layers + 1;
     l->design = design;
-    l->kind = is_projection ? &ew_dense : design->kind;
+    l->kind = is_readout ? &ew_readout : is_projection ? &ew_dense : design->kind;
     l->heads = last ? 1 : EW_MAX(design->heads, 1);
     l->inputs = i ? l[-1].outputs : design->inputs;
     l->outputs = last ? design->outputs : design->hidden * l->heads;
-    l->activation = last || is_projection ? EW_LINEAR : l->kind->activation;
+    l->activation = last || l->kind == &ew_dense ? EW_LINEAR : l->kind->activation;
     l->has_dropout = !is_projection || last || l->inputs > l->outputs; /* a few features have none to spare */
     l->is_residual = design->residual && !is_projection;
     l->bias = ew_zero_parameter(1, l->outputs);
@@ -63,7 +64,7 @@ ew_status ew_network_open(ew_task *t, const ew_architecture *design, const ew_gr
     design->kind->configure_sampler(design, &n->sampler);
     n->sampler.relations = design->relations;
     EW_NEW(t, n->sampler.row_of_node, g->n);
-    n->depth = design->layers + 2 * ew_has_projections(design);
+    n->depth = design->layers + 2 * ew_has_projections(design) + (design->member_size > 0);
     EW_NEW(t, n->layers, n->depth);
     for (uint32_t i = 0; i < n->depth; i++)
         declare_layer(n, i);
@@ -94,6 +95,20 @@ ew_status ew_network_initialize(ew_network *n, uint64_t seed) {
         p->gradient.values = n->gradient + (p->value.values - n->weights);
         EW_TRY(ew_for(n->task, ew_pieces_of(p->value.rows * p->value.columns, INITIAL_GRAIN), draw_weights,
                       &(initialization){p, ew_subseed(seed, i)}));
+    }
+    return EW_OK;
+}
+
+ew_status ew_network_replicate(ew_task *t, const ew_network *n, float *gradient, ew_network *replica) {
+    *replica = *n;
+    replica->task = t;
+    replica->workspace = (ew_workspace){t};
+    replica->gradient = gradient;
+    if (!(replica->layers = ew_copy(t, n->layers, n->depth * sizeof *n->layers)))
+        return ew_failure(t);
+    for (size_t i = 0; gradient && i < parameter_count(n); i++) {
+        ew_parameter *p = parameter_of(replica, i);
+        p->gradient.values = gradient + (p->value.values - n->weights);
     }
     return EW_OK;
 }
@@ -131,6 +146,8 @@ ew_status ew_network_forward(ew_network *n, const ew_minibatch *batch, float dro
         l->grouped = batch->subgraph.grouped ? batch->subgraph.grouped + hop : NULL;
         l->target_basis = i + 1 == layers && batch->seed_basis ? batch->seed_basis : n->design.basis;
     }
+    if (n->design.member_size)
+        ew_graph_layer(n, layers)->hops = &batch->members;
     for (ew_layer *l = n->layers; l < n->layers + n->depth; l++) {
         l->x = l > n->layers ? ew_features_of(l[-1].y) : batch->x;
         EW_TRY(forward_layer(&n->workspace, l));

@@ -22,7 +22,7 @@ typedef struct ew_basis ew_basis;
 
 /* Each is defined in its file in layers/. */
 extern const ew_layer_kind ew_gcn, ew_chebnet, ew_gat, ew_sage_mean, ew_sage_pool, ew_sage_lstm, ew_spectral_cnn;
-extern const ew_layer_kind ew_dense, ew_rgcn;
+extern const ew_layer_kind ew_dense, ew_rgcn, ew_gin, ew_readout;
 
 enum { EW_MAX_LAYERS = 64, EW_MAX_EDGE_TYPES = 256 };
 
@@ -35,6 +35,9 @@ typedef struct {
     bool directed;         /* each layer has weights for the neighbours that a node points to, and for the others */
     ew_strings edge_types; /* R-GCN: those that have weights of their own; none if edges are all alike */
 
+    uint32_t member_size; /* if set, a readout pools the nodes of each member; this is their typical number */
+
+    size_t edge_inputs;              /* GIN: the width of the edge features, or 0 */
     uint32_t order;                  /* ChebNet */
     uint32_t heads;                  /* GAT */
     uint32_t fanouts[EW_MAX_LAYERS]; /* GraphSAGE: the neighbours sampled at each hop, outward */
@@ -50,6 +53,7 @@ typedef struct {
     const ew_strings *node_ids;          /* GraphSAGE, with `sample_by_id` */
     const ew_basis *basis;               /* Spectral CNN */
     const ew_entry_relations *relations; /* if ew_relation_count() is above 0 */
+    const ew_sparse *edge_features;      /* GIN: [entries, edge_inputs] */
 } ew_architecture;
 
 static inline uint32_t ew_relation_count(const ew_architecture *design) {
@@ -59,7 +63,7 @@ static inline uint32_t ew_relation_count(const ew_architecture *design) {
 
 /* Whether a dense layer comes before the design's `layers`, and one after them. */
 static inline bool ew_has_projections(const ew_architecture *design) {
-    return design->residual || ew_relation_count(design) > 0;
+    return design->residual || ew_relation_count(design) > 0 || design->member_size || design->edge_inputs;
 }
 
 typedef struct {
@@ -80,6 +84,10 @@ ew_status ew_network_open(ew_task *t, const ew_architecture *design, const ew_gr
 
 /* Draws the initial weights, and allocates their gradient. */
 ew_status ew_network_initialize(ew_network *n, uint64_t seed);
+
+/* A network in the task `t` that shares the weights of `n`, so that both can make a pass at once, on nodes that are
+ * not the same. It writes to gradient[n->size], which may be NULL if it only goes forward. */
+ew_status ew_network_replicate(ew_task *t, const ew_network *n, float *gradient, ew_network *replica);
 
 /* Supplies the features of the listed nodes, or of all for NULL. It is called once. */
 typedef struct {

@@ -6,7 +6,9 @@
 #include "core/gnn/ops/aggregators.h"
 #include "core/gnn/ops/attention.h"
 #include "core/gnn/ops/layer_norm.h"
+#include "core/gnn/ops/messages.h"
 #include "core/gnn/ops/pointwise.h"
+#include "core/gnn/ops/pooling.h"
 #include "core/linalg/matmul.h"
 
 enum { CACHE_LINE_FLOATS = 16, FLOATS_PER_PIECE = 1 << 14 };
@@ -66,6 +68,15 @@ ew_status ew_op_linear_backward(ew_workspace *ws, const ew_features *x, ew_param
     ew_matrix transposed, rows_used = ew_rows_of(dx, 0, dy->rows);
     EW_TRY(ew_op_transpose(ws, &w->value, &transposed));
     return ew_op_gemm(ws, 1, dy, &transposed, 1, &rows_used);
+}
+
+ew_status ew_op_dense_backward(ew_workspace *ws, const ew_matrix *x, ew_parameter *w, const ew_matrix *dy,
+                               ew_matrix *dx) {
+    ew_matrix transposed;
+    EW_TRY(ew_op_gemm_tn(ws, x, dy, &w->gradient));
+    EW_TRY(ew_op_transpose(ws, &w->value, &transposed));
+    EW_TRY(ew_op_new(ws, dy->rows, x->columns, dx));
+    return ew_op_gemm(ws, 1, dy, &transposed, 0, dx);
 }
 
 /* (A x) W is cheaper than A (x W) if x is no wider than y, or if sampling leaves far fewer targets than sources. */
@@ -282,6 +293,46 @@ ew_status ew_op_attention_backward(ew_workspace *ws, ew_attention *saved, ew_par
 
 ew_matrix ew_attention_weights(const ew_attention *saved) {
     return saved->weights;
+}
+
+/* The rows of a sparse matrix, for work on `width` floats at each entry. */
+static ew_pieces pieces_of_entries(const uint64_t *offsets, size_t rows, size_t width) {
+    return ew_pieces_of_rows(offsets, rows, 4 * (size_t)FLOATS_PER_PIECE / width + 1);
+}
+
+ew_status ew_op_sum_messages(ew_workspace *ws, const ew_hop *hop, const ew_sparse *e, const ew_matrix *x,
+                             const ew_parameter *w, ew_matrix *y) {
+    assert(hop->entries && y->rows == hop->edges.rows && e->columns == w->value.rows);
+    return ew_for(ws->task, pieces_of_entries(hop->edges.offsets, y->rows, y->columns),
+                  EW_SIMD_PICK(ws->task, ew_sum_messages), &(ew_messages){hop, e, *x, .y = *y, .w = w->value});
+}
+
+ew_status ew_op_sum_messages_backward(ew_workspace *ws, const ew_hop *hop, const ew_sparse *e, const ew_matrix *x,
+                                      ew_parameter *w, const ew_matrix *dy, ew_matrix *dx) {
+    enum { MAX_PIECES = 32 };
+    const ew_sparse *readers = &hop->transposed;
+    size_t size = w->value.rows * w->value.columns;
+    ew_messages m = {hop, e, *x, *dx, .dy = *dy, .w = w->value};
+    ew_pieces pieces = pieces_of_entries(readers->offsets, readers->rows, x->columns);
+    assert(hop->entry_map);
+    if (pieces.count > MAX_PIECES)
+        pieces = ew_pieces_of_rows(readers->offsets, readers->rows,
+                                   (readers->offsets[readers->rows] + readers->rows) / MAX_PIECES + 1);
+    EW_TRY(ew_op_zeros(ws, pieces.count * w->value.rows, w->value.columns, &m.dw));
+    EW_TRY(ew_for(ws->task, pieces, EW_SIMD_PICK(ws->task, ew_sum_messages_backward), &m));
+    return sum_rows(ws, &(ew_matrix){pieces.count, size, m.dw.values}, &(ew_matrix){1, size, w->gradient.values});
+}
+
+ew_status ew_op_pool(ew_workspace *ws, const uint64_t *offsets, float scale, const ew_matrix *x, ew_matrix *y) {
+    assert(y->columns == 2 * x->columns && offsets[y->rows] == x->rows);
+    return ew_for(ws->task, pieces_of_entries(offsets, y->rows, x->columns), EW_SIMD_PICK(ws->task, ew_pool_members),
+                  &(ew_pooling){offsets, scale, *x, *y});
+}
+
+ew_status ew_op_pool_backward(ew_workspace *ws, const uint64_t *offsets, float scale, const ew_matrix *dy,
+                              ew_matrix *dx) {
+    return ew_for(ws->task, pieces_of_entries(offsets, dy->rows, dx->columns),
+                  EW_SIMD_PICK(ws->task, ew_pool_members_backward), &(ew_pooling){offsets, scale, *dx, *dy});
 }
 
 ew_status ew_op_max_pool(ew_workspace *ws, const ew_hop *hop, const ew_matrix *x, ew_max_pool **saved, ew_matrix *y) {

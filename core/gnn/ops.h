@@ -61,6 +61,10 @@ ew_status ew_op_linear(ew_workspace *ws, const ew_features *x, const ew_paramete
 ew_status ew_op_linear_backward(ew_workspace *ws, const ew_features *x, ew_parameter *w, const ew_matrix *dy,
                                 ew_matrix *dx);
 
+/* The backward pass of y = x · w for an x that feeds nothing else, so it allocates dx and sets it. */
+ew_status ew_op_dense_backward(ew_workspace *ws, const ew_matrix *x, ew_parameter *w, const ew_matrix *dy,
+                               ew_matrix *dx);
+
 /* y[targets, out] = A · x[sources, in] · w[in, out], with the two products in the cheaper order. `saved` receives the
  * first product, which backward needs and may overwrite. Backward adds to dx[sources, in] unless that is NULL. */
 ew_status ew_op_graph_conv(ew_workspace *ws, const ew_hop *hop, const ew_features *x, const ew_parameter *w,
@@ -130,6 +134,23 @@ ew_status ew_op_attention_backward(ew_workspace *ws, ew_attention *saved, ew_par
 
 /* α[edges, heads], before dropout. */
 ew_matrix ew_attention_weights(const ew_attention *saved);
+
+/* Messages */
+
+/* y_i = x_i + Σ ReLU(x_j + e_ij · w) over the edges of row i, for x[sources, n] and y[targets, n]. e[entries of the
+ * graph, features] is found through the hop's `entries`, and the hop has no loops. Backward adds to dx[sources, n]. */
+ew_status ew_op_sum_messages(ew_workspace *ws, const ew_hop *hop, const ew_sparse *e, const ew_matrix *x,
+                             const ew_parameter *w, ew_matrix *y);
+ew_status ew_op_sum_messages_backward(ew_workspace *ws, const ew_hop *hop, const ew_sparse *e, const ew_matrix *x,
+                                      ew_parameter *w, const ew_matrix *dy, ew_matrix *dx);
+
+/* Pooling over members. Member i has the rows of x[nodes, n] from offsets[i] to offsets[i + 1]. */
+
+/* y[members, 2 · n] holds `scale` times the sum of each member's rows, and then their mean, or zeros if there are none.
+ * Backward adds to dx[nodes, n]. */
+ew_status ew_op_pool(ew_workspace *ws, const uint64_t *offsets, float scale, const ew_matrix *x, ew_matrix *y);
+ew_status ew_op_pool_backward(ew_workspace *ws, const uint64_t *offsets, float scale, const ew_matrix *dy,
+                              ew_matrix *dx);
 
 /* Pooling over each target's neighbours. Every target has at least one. */
 

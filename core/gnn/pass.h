@@ -8,6 +8,7 @@ typedef struct {
     ew_sampled_subgraph subgraph;
     ew_features x;
     const ew_basis *seed_basis; /* set by ew_minibatch_restrict_basis() where that pays; else NULL */
+    ew_hop members;             /* for a readout: [members, nodes], with only the offsets of their runs of nodes */
 } ew_minibatch;
 
 /* Samples the subgraph of the seeds, and gathers its rows from x[nodes of the graph, inputs]. The result lasts until

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t *indices;
     float *values;
     double *scales;
+    uint64_t *entries;
 } builder;
 
 /* Makes sure that `more` nodes can be numbered. */
@@ -125,13 +126,16 @@ static void fill_rows(void *context, ew_piece piece) {
     for (size_t i = piece.begin; i < piece.end; i++) {
         ew_node u = b->nodes[i];
         uint64_t at = b->offsets[i];
+        bool weighted = !b->sampler->unweighted;
         if (b->sampler->loop_weight > 0) {
             b->indices[at] = (uint32_t)i;
-            b->values[at++] = (float)(b->sampler->loop_weight * b->scales[i] * b->scales[i]);
+            b->values[at++] = weighted ? (float)(b->sampler->loop_weight * b->scales[i] * b->scales[i]) : 1;
         }
         for (uint64_t e = g->offsets[u]; e < g->offsets[u + 1]; e++, at++) {
             b->indices[at] = b->sampler->row_of_node[g->targets[e]] - 1;
-            b->values[at] = (float)(ew_value(g, e) * b->scales[i] * b->scales[b->indices[at]]);
+            b->values[at] = weighted ? (float)(ew_value(g, e) * b->scales[i] * b->scales[b->indices[at]]) : 1;
+            if (b->entries)
+                b->entries[at] = e;
         }
     }
 }
@@ -148,9 +152,13 @@ static ew_status fill_full_hops(builder *b) {
     EW_TAKE(t, b->arena, b->indices, b->offsets[rows]);
     EW_TAKE(t, b->arena, b->values, b->offsets[rows]);
     EW_TAKE(t, b->arena, b->scales, subgraph->count);
+    if (b->sampler->needs_entries)
+        EW_TAKE(t, b->arena, b->entries, b->offsets[rows]);
     for (ew_hop *hop = subgraph->hops; hop < subgraph->hops + subgraph->depth; hop++)
-        hop->edges = (ew_sparse){hop->edges.rows, hop->edges.columns, b->offsets, b->indices, b->values};
-    EW_TRY(ew_for(t, ew_pieces_of(subgraph->count, GRAIN), find_scales, b));
+        *hop =
+            (ew_hop){{hop->edges.rows, hop->edges.columns, b->offsets, b->indices, b->values}, .entries = b->entries};
+    if (!b->sampler->unweighted)
+        EW_TRY(ew_for(t, ew_pieces_of(subgraph->count, GRAIN), find_scales, b));
     return ew_for(t, ew_pieces_of_rows(b->offsets, rows, GRAIN), fill_rows, b);
 }
 

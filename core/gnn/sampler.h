@@ -20,6 +20,8 @@ typedef struct {
     /* Without `fanouts` every edge is taken. The values are D^-½ (A + loop_weight · I) D^-½, where D holds the row sums
      * of the matrix in brackets. */
     double loop_weight;
+    bool unweighted;     /* every value is 1 instead; there are loops if `loop_weight` is above 0 */
+    bool needs_entries;  /* whether to fill each hop's `entries` */
     bool sort_by_degree; /* orders the rows for speed, not as the seeds are listed; it pays if they are reused */
 
     /* How many neighbours are sampled at each hop, with replacement only if the node has fewer. As `sequences` they
@@ -44,6 +46,7 @@ typedef struct {
     bool is_sampled;           /* whether it has only a sample of the targets' edges */
     ew_sparse transposed;      /* [sources, targets], after ew_transpose_hops() */
     const uint64_t *entry_map; /* for each entry of `transposed`, its index in `edges` */
+    const uint64_t *entries;   /* for each entry of `edges` but the loops, its index in the graph */
 } ew_hop;
 
 typedef struct {

@@ -31,13 +31,19 @@ static ew_status deal_folds(ew_task *t, const ew_examples *e, uint64_t seed, uin
     for (size_t row = 0; row < rows; row++)
         class_of[row] = EW_NONE;
     for (size_t i = 0; i < e->train.count; i++)
-        class_of[e->train.items[i]] = ew_label_of(&e->labels, e->train.items[i]);
-    EW_TRY(ew_labels_from(t, class_of, rows, e->labels.classes, &known));
+        class_of[e->train.items[i]] = e->numbers ? 0 : ew_label_of(&e->labels, e->train.items[i]);
+    EW_TRY(ew_labels_from(t, class_of, rows, EW_MAX(e->labels.classes, 1), &known));
     EW_TRY(ew_stratified_folds(t, &known, EW_LABEL_FOLDS, seed, dealt));
     for (size_t row = 0; row < rows; row++)
         (*fold)[row] = (uint8_t)EW_MIN(dealt[row], EW_LABEL_FOLDS);
     ew_scope_close(t, scope);
     return EW_OK;
+}
+
+ew_status ew_matrix_holdout(ew_task *t, const ew_examples *e, uint64_t seed, ew_holdout *plan) {
+    uint8_t *fold;
+    EW_TRY(deal_folds(t, e, seed, &fold));
+    return ew_plan_holdout(t, e, fold, seed, plan);
 }
 
 static ew_status measure_held(ew_task *t, const ew_features *x, const ew_ensemble_options *options,

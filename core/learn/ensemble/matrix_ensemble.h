@@ -1,5 +1,5 @@
 /* An ensemble (ensemble.h) whose candidates all read one matrix that is already made, as those of links and of members
- * do. Each row has one class. */
+ * do. Each row has one class, or a number. */
 #pragma once
 
 #include "core/learn/ensemble/ensemble_fit.h"
@@ -13,7 +13,10 @@ typedef struct {
     size_t rows;
 } ew_held_accuracy;
 
-/* `held` may be NULL. */
+/* The rows that each fit of an ensemble with this seed learns from, and holds out. */
+ew_status ew_matrix_holdout(ew_task *t, const ew_examples *e, uint64_t seed, ew_holdout *plan);
+
+/* `held` may be NULL, and is for classes only. */
 ew_status ew_matrix_ensemble_fit(ew_task *t, const ew_features *x, const ew_examples *e, const ew_candidate *candidates,
                                  unsigned count, uint64_t seed, ew_fitted_ensemble *fitted, ew_held_accuracy *held);
 

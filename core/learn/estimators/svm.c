@@ -5,6 +5,9 @@
 #include "core/base/parallel.h"
 
 static const double TOLERANCE = 1e-3, ROUGH_TOLERANCE = 0.1;
+
+/* For numbers on a scale of 1: errors within the tube cost nothing. */
+static const double TUBE = 0.1, NUMBER_TOLERANCE = 0.02;
 static const double MAX_CACHE_MEGABYTES = 100, MEGABYTE = 1 << 20;
 
 /* libsvm's arrays beside its cache, with room to spare: for each example, and for each example and class. */
@@ -86,12 +89,14 @@ struct svm_model *ew_svm_fit(const ew_svm_data *data, unsigned slot, const uint3
     for (size_t row = 0; row < data->labels->rows; row++)
         if (fold[row] != EW_NONE && fold[row] != left_out) {
             problem.x[problem.l] = row_of(data, row);
-            problem.y[problem.l++] = ew_label_of(data->labels, row);
+            problem.y[problem.l++] = data->numbers ? (double)data->numbers[row] : ew_label_of(data->labels, row);
         }
-    return svm_train(&problem, &(struct svm_parameter){.svm_type = C_SVC,
+    double tolerance = data->numbers ? NUMBER_TOLERANCE : left_out == EW_NONE ? TOLERANCE : ROUGH_TOLERANCE;
+    return svm_train(&problem, &(struct svm_parameter){.svm_type = data->numbers ? EPSILON_SVR : C_SVC,
                                                        .kernel_type = PRECOMPUTED,
                                                        .cache_size = data->cache_megabytes,
-                                                       .eps = left_out == EW_NONE ? TOLERANCE : ROUGH_TOLERANCE,
+                                                       .eps = tolerance,
+                                                       .p = TUBE,
                                                        .C = cost / data->variance,
                                                        .shrinking = 1});
 }
@@ -102,6 +107,8 @@ void ew_svm_free(struct svm_model *model) {
 
 /* libsvm numbers the classes as it meets them, and its decision value is positive for the first. */
 static ew_svm_decision predict_row(const struct svm_model *model, const struct svm_node *row) {
+    if (model->param.svm_type == EPSILON_SVR)
+        return (ew_svm_decision){.margin = svm_predict(model, row)};
     if (model->nr_class != 2)
         return (ew_svm_decision){(uint32_t)svm_predict(model, row)};
     double value;

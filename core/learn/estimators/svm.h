@@ -15,6 +15,7 @@ typedef struct {
     double variance; /* of the examples in the kernel's space */
     double cache_megabytes;
     struct svm_problem *problems;
+    const float *numbers; /* if set, a fit is a regression on these, and its margins are its predictions */
 } ew_svm_data;
 
 /* Makes room for a kernel on the rows of `labels`, and charges the task for `slots` fits at once. */

@@ -13,6 +13,7 @@
 
 #include "core/dataset/digest.h"
 #include "core/learn/features/encoding.h"
+#include "core/learn/model/stored_encoder.h"
 #include "core/learn/model/stored_scaling.h"
 #include "core/learn/model/stored_table.h"
 #include "core/learn/recipe/kept_features.h"
@@ -64,21 +65,6 @@ static ew_status load_step(ew_task *t, ew_model m, ew_recipe_step *step) {
     return ew_model_has(m, "arbitrary") ? ew_model_get_text(t, m, "arbitrary", &step->arbitrary) : EW_OK;
 }
 
-static ew_status save_encoder(ew_task *t, const ew_encoder *encoder, ew_model m) {
-    EW_TRY(ew_model_put_text(t, m, "column", encoder->column));
-    return encoder->one_hot ? ew_model_put_strings(t, m, "categories", encoder->categories)
-                            : ew_model_put_integer(t, m, "width", (int64_t)encoder->width);
-}
-
-static ew_status load_encoder(ew_task *t, ew_model m, ew_encoder *encoder) {
-    int64_t width = 0;
-    *encoder = (ew_encoder){.one_hot = ew_model_has(m, "categories")};
-    EW_TRY(encoder->one_hot ? ew_model_get_strings(t, m, "categories", &encoder->categories)
-                            : ew_model_get_integer(t, m, "width", 0, UINT32_MAX, &width));
-    encoder->width = encoder->one_hot ? encoder->categories.count : (size_t)width;
-    return ew_model_get_text(t, m, "column", &encoder->column);
-}
-
 static ew_status keep_columns(ew_task *t, const ew_recipe_builder *b, const ew_recipe_step *step,
                               const ew_table *columns, ew_model m) {
     if (step->arbitrary || step->source == EW_FROM_JOB)
@@ -97,7 +83,7 @@ ew_status ew_recipe_add(ew_task *t, ew_recipe_builder *b, const ew_recipe_step *
         ew_encoder encoder;
         ew_column encoded;
         EW_TRY(ew_encoder_fit(t, step->name, &columns->columns[i], columns->rows, &encoder, &encoded));
-        EW_TRY(save_encoder(t, &encoder, ew_submodel(m, "encoder/%u", i)));
+        EW_TRY(ew_encoder_save(t, &encoder, ew_submodel(m, "encoder/%u", i)));
         if (encoder.width > 0)
             EW_TRY(ew_table_add(t, &b->encoded, encoded));
     }
@@ -185,7 +171,7 @@ static ew_status replay_step(ew_task *t, const replay *r, ew_model m, ew_table *
     for (int i = 0; i < encoders; i++) {
         ew_encoder encoder;
         ew_column column;
-        EW_TRY(load_encoder(t, ew_submodel(m, "encoder/%d", i), &encoder));
+        EW_TRY(ew_encoder_load(t, ew_submodel(m, "encoder/%d", i), &encoder));
         if (encoder.width == 0)
             continue;
         EW_TRY(ew_encoder_apply(t, step.name, &encoder, &columns, &column));
@@ -235,7 +221,7 @@ static ew_status name_step(ew_task *t, ew_model m, ew_buffer *names) {
     EW_TRY(ew_model_get_integer(t, m, "encoders", 0, EW_MAX_COLUMNS, &encoders));
     for (int i = 0; i < encoders; i++) {
         ew_encoder encoder;
-        EW_TRY(load_encoder(t, ew_submodel(m, "encoder/%d", i), &encoder));
+        EW_TRY(ew_encoder_load(t, ew_submodel(m, "encoder/%d", i), &encoder));
         const char *name = encoders == 1 || strcmp(encoder.column, "score") == 0 ? step.name
                            : step.source == EW_FROM_MODEL                        ? encoder.column
                                                           : ew_format(t, "%s_%s", step.name, encoder.column);

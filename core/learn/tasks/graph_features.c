@@ -32,14 +32,17 @@ static ew_digest key_of(const char *table, const char *name) {
     return key_within(ew_digest_of(table, strlen(table)), ew_digest_of(name, strlen(name)));
 }
 
-/* Whether a column gives features of its own. `labels` is the kernel's setting for that table; if it is "none", the
- * usual column of labels is unwanted. Times would only tell when a member was recorded. */
-static bool is_feature(const ew_graph_kernel *kernel, const ew_column *c, bool of_nodes) {
-    const char *labels = of_nodes ? kernel->node_labels : kernel->edge_labels;
-    bool declined = labels && strcmp(labels, "none") == 0;
-    if (labels && (declined || kernel->kind == EW_KERNEL_WL) && strcasecmp(c->name, declined ? "label" : labels) == 0)
+bool ew_describes_members(const ew_column *c, const char *labels) {
+    if (labels && strcmp(labels, "none") == 0 && strcasecmp(c->name, "label") == 0)
         return false;
     return c->type != EW_NODE && c->type != EW_MEMBER && c->type != EW_TIME && ew_possible_statistics(c);
+}
+
+/* Whether a column gives features of its own, and not through the WL colours. */
+static bool is_feature(const ew_graph_kernel *kernel, const ew_column *c, bool of_nodes) {
+    const char *labels = of_nodes ? kernel->node_labels : kernel->edge_labels;
+    bool colors = labels && kernel->kind == EW_KERNEL_WL && strcasecmp(c->name, labels) == 0;
+    return !colors && ew_describes_members(c, labels);
 }
 
 static ew_status list_columns(ew_task *t, const ew_graph_kernel *kernel, const ew_table *table, bool of_nodes,
@@ -63,9 +66,7 @@ static ew_status require_columns(ew_task *t, const ew_dataset *d, const ew_strin
     return EW_OK;
 }
 
-/* Lists the rows of each member, by a counting sort. Row i belongs to the member of nodes[i], or of node i. */
-static ew_status group_by_member(ew_task *t, const ew_collection *c, const ew_node *nodes, size_t rows,
-                                 ew_graph *lists) {
+ew_status ew_group_by_member(ew_task *t, const ew_collection *c, const ew_node *nodes, size_t rows, ew_graph *lists) {
     uint64_t *offsets;
     ew_node *listed;
     if (rows > UINT32_MAX)
@@ -121,8 +122,8 @@ static ew_status add_measurements(ew_task *t, const ew_graph_kernel *kernel, con
     ew_collection collection;
     ew_graph nodes, edges;
     EW_TRY(ew_collection_of(t, d, g, &collection));
-    EW_TRY(group_by_member(t, &collection, NULL, d->nodes.rows, &nodes));
-    EW_TRY(group_by_member(t, &collection, ew_sources(d), d->edges.rows, &edges));
+    EW_TRY(ew_group_by_member(t, &collection, NULL, d->nodes.rows, &nodes));
+    EW_TRY(ew_group_by_member(t, &collection, ew_sources(d), d->edges.rows, &edges));
     EW_TRY(add_sizes(t, g, &nodes, cells));
     for (const ew_column *c = d->nodes.columns; c < d->nodes.columns + d->nodes.count; c++)
         if (is_feature(kernel, c, true) && !ew_has_categories(c))
@@ -130,6 +131,14 @@ static ew_status add_measurements(ew_task *t, const ew_graph_kernel *kernel, con
     for (const ew_column *c = d->edges.columns; c < d->edges.columns + d->edges.count; c++)
         if (is_feature(kernel, c, false) && !ew_has_categories(c))
             EW_TRY(add_statistics(t, &edges, "edges", c, cells));
+    return EW_OK;
+}
+
+static ew_status add_named(ew_task *t, const ew_features *x, cell_list *cells) {
+    ew_digest source = key_of("members", "named");
+    for (uint32_t member = 0; member < x->rows; member++)
+        for (ew_feature_cells at = ew_feature_cells_of(x, member); ew_next_feature_cell(&at);)
+            EW_TRY(add_cell(t, cells, key_within(source, (ew_digest){at.column}), member, at.value));
     return EW_OK;
 }
 
@@ -224,11 +233,12 @@ static ew_status make_rows(ew_task *t, const cell_list *cells, ew_vocabulary voc
 }
 
 ew_status ew_graph_features(ew_task *t, const ew_graph_kernel *kernel, const ew_dataset *d, const ew_graph *g,
-                            ew_vocabulary *vocabulary, ew_features *x) {
+                            const ew_features *named, ew_vocabulary *vocabulary, ew_features *x) {
     cell_list cells = {0};
     EW_TRY(require_columns(t, d, &vocabulary->node_columns, true));
     EW_TRY(require_columns(t, d, &vocabulary->edge_columns, false));
     EW_TRY(add_measurements(t, kernel, d, g, &cells));
+    EW_TRY(add_named(t, named, &cells));
     size_t measurements = cells_in(&cells);
     EW_TRY(add_counts(t, kernel, d, g, &cells));
     if (vocabulary->count == 0) {

@@ -5,39 +5,18 @@
 #include "core/base/random.h"
 #include "core/learn/estimators/svm_search.h"
 
-enum { MAX_ITERATIONS_TRIED = 7, TREE_ITERATIONS = 3, BYTES_PER_PAIR = sizeof(double) + sizeof(struct svm_node) };
+enum { MAX_ITERATIONS_TRIED = 7 };
 
 /* Each fold of each repeat is a trial, and the last trial fits the model that is kept. */
 typedef struct {
     const ew_classification *task;
-    const ew_dataset *dataset;
-    const ew_graph *graph;
-    const ew_member_training *training;
-    size_t folds;         /* 0 with a split column */
-    ew_profiles profiles; /* if there is only one kernel to try */
+    ew_member_training *training;
+    size_t folds, repeats; /* no folds with a split column */
     ew_svm_search search;
-    bool try_svm, try_trees;
+    bool tried[EW_MEMBER_METHODS];
+    ew_features named;
+    double *rivals; /* for each trial, the best held-out accuracy of its SVM and its trees */
 } cross_validation;
-
-static ew_graph_kernel candidate_kernel(const cross_validation *cv, unsigned candidate) {
-    ew_graph_kernel kernel = cv->training->kernel;
-    if (cv->training->choose_iterations)
-        kernel.iterations = candidate + 1;
-    return kernel;
-}
-
-static ew_status candidate_profiles(ew_task *t, const cross_validation *cv, unsigned candidate, ew_profiles *profiles) {
-    ew_graph_kernel kernel = candidate_kernel(cv, candidate);
-    *profiles = cv->profiles;
-    return cv->training->choose_iterations ? ew_profile_members(t, &kernel, cv->dataset, cv->graph, profiles) : EW_OK;
-}
-
-static ew_status fill_matrix(ew_task *t, const void *context, unsigned candidate, double *matrix) {
-    const cross_validation *cv = context;
-    ew_profiles profiles;
-    EW_TRY(candidate_profiles(t, cv, candidate, &profiles));
-    return ew_kernel_of_profiles(t, &cv->training->kernel, &profiles, &profiles, matrix);
-}
 
 ew_status ew_rarest_class(ew_task *t, const ew_classification *c, uint32_t *class, size_t *size) {
     const ew_labels *y = &c->truth;
@@ -77,13 +56,11 @@ static ew_status plan_trials(ew_task *t, cross_validation *cv) {
     const ew_labels *y = &cv->task->truth;
     ew_svm_search *search = &cv->search;
     uint32_t *fold;
-    *search = (ew_svm_search){&cv->task->examples.labels,
-                              cv->training->seed,
-                              cv->training->choose_iterations ? MAX_ITERATIONS_TRIED : 1,
-                              fill_matrix,
-                              cv,
-                              .trial_count = cv->folds * cv->training->repeats + 1};
+    *search = (ew_svm_search){
+        &cv->task->examples.labels, cv->training->seed, cv->training->choose_iterations ? MAX_ITERATIONS_TRIED : 1,
+        ew_fill_member_kernel,      cv->training,       .trial_count = cv->folds * cv->repeats + 1};
     EW_NEW(t, search->trials, search->trial_count);
+    EW_NEW(t, cv->rivals, search->trial_count);
     EW_NEW(t, fold, y->rows);
     for (size_t i = 0; i + 1 < search->trial_count; i++) {
         if (i % cv->folds == 0)
@@ -96,18 +73,20 @@ static ew_status plan_trials(ew_task *t, cross_validation *cv) {
     return EW_OK;
 }
 
-static ew_status fit_svm(ew_task *t, cross_validation *cv, ew_member_model *model) {
-    ew_profiles profiles;
+static ew_status fit_svm(ew_task *t, cross_validation *cv, ew_member_model *model, ew_member_report *report) {
     ew_phases phases = ew_phases_begin(t, 1 + (double)cv->search.trial_count);
     ew_phase(&phases, "features", 1);
-    if (!cv->training->choose_iterations)
-        EW_TRY(ew_profile_members(t, &cv->training->kernel, cv->dataset, cv->graph, &cv->profiles));
+    EW_TRY(ew_profile_only_kernel(t, cv->training));
     ew_phase(&phases, "training", (double)cv->search.trial_count);
     EW_TRY(ew_svm_run_trials(t, &cv->search, &model->svm));
-    model->kernel = candidate_kernel(cv, last_trial(cv)->kernel);
-    EW_TRY(candidate_profiles(t, cv, last_trial(cv)->kernel, &profiles));
+    EW_TRY(ew_keep_supports(t, cv->training, last_trial(cv)->kernel, model));
     ew_phases_end(&phases);
-    return ew_profiles_take(t, &profiles, model->svm.rows, model->svm.supports, &model->supports);
+    for (size_t i = 0; i < cv->search.trial_count; i++)
+        cv->rivals[i] = cv->search.trials[i].accuracy;
+    report->candidates.scores[EW_MEMBER_SVM] = last_trial(cv)->accuracy;
+    report->candidates.shares[EW_MEMBER_SVM] = 1;
+    report->penalty = last_trial(cv)->penalty;
+    return EW_OK;
 }
 
 /* The last trial's decisions, with each labelled member's replaced by that of its fold in the first repeat. */
@@ -125,7 +104,7 @@ static const ew_svm_decision *out_of_fold(const cross_validation *cv) {
  * count alike, which mostly beats either. An SVM of more than two classes has no margin to blend, and gives way only
  * to trees that are better by one standard error. */
 static double share_of_trees(const cross_validation *cv, const ew_svm_trial *svm, ew_held_accuracy trees) {
-    if (!cv->try_svm)
+    if (!cv->tried[EW_MEMBER_SVM])
         return 1;
     double lead = trees.accuracy - svm->accuracy,
            error = sqrt(svm->accuracy * (1 - svm->accuracy) / (double)trees.rows);
@@ -134,84 +113,149 @@ static double share_of_trees(const cross_validation *cv, const ew_svm_trial *svm
     return lead > 2 * error ? 1 : lead >= -2 * error ? 0.5 : 0;
 }
 
-/* Fits trees to a trial's training rows, and gives them their share of its decisions. */
-static ew_status try_trees(ew_task *t, const cross_validation *cv, const ew_features *x, ew_svm_trial *trial,
-                           ew_ensemble *trees, ew_member_report *report) {
-    ew_examples e = {cv->task->examples.labels};
+/* A network costs far more than the others, so it must lead them: by one standard error to count as much as they do,
+ * and by two to replace them. Of more than two classes it replaces them at one. */
+static double share_of_network(const cross_validation *cv, size_t trial, ew_held_accuracy network) {
+    if (cv->training->method == EW_MEMBER_NETWORK)
+        return 1;
+    double rival = cv->rivals[trial], lead = network.accuracy - rival,
+           error = sqrt(rival * (1 - rival) / (double)network.rows);
+    return !(lead > error) ? 0 : lead > 2 * error || cv->search.labels->classes > 2 ? 1 : 0.5;
+}
+
+/* The methods that came before keep the rest, in their proportions. */
+static void give_share(ew_member_candidates *candidates, ew_member_method method, double score, double share) {
+    for (ew_member_method m = EW_MEMBER_SVM; m < method; m++)
+        candidates->shares[m] *= 1 - share;
+    candidates->scores[method] = score;
+    candidates->shares[method] = share;
+}
+
+static uint64_t seed_of(const cross_validation *cv, size_t trial) {
+    return ew_subseed(cv->training->seed, trial);
+}
+
+/* Also makes sure that the trial has decisions. */
+static ew_status examples_of(ew_task *t, const cross_validation *cv, ew_svm_trial *trial, ew_examples *e) {
+    *e = (ew_examples){cv->task->examples.labels};
+    if (!trial->decisions)
+        EW_NEW(t, trial->decisions, e->labels.rows);
+    EW_TRY(ew_rows_in_role(t, &e->labels, trial->role, EW_TRAIN, &e->train));
+    return ew_rows_in_role(t, &e->labels, trial->role, EW_VAL, &e->val);
+}
+
+/* Fits trees to a trial's training rows, and gives them their share of its decisions. The last trial's are kept. */
+static ew_status try_trees(ew_task *t, const cross_validation *cv, const ew_features *x, size_t i, ew_ensemble *trees,
+                           ew_member_report *report) {
+    ew_svm_trial *trial = cv->search.trials + i;
+    ew_examples e;
     ew_fitted_ensemble fitted;
     ew_held_accuracy held;
-    uint64_t seed = ew_subseed(cv->training->seed, (uint64_t)(trial - cv->search.trials));
-    EW_TRY(ew_rows_in_role(t, &e.labels, trial->role, EW_TRAIN, &e.train));
-    EW_TRY(ew_rows_in_role(t, &e.labels, trial->role, EW_VAL, &e.val));
+    ew_matrix scores = {0};
+    EW_TRY(examples_of(t, cv, trial, &e));
+    ew_scope scope = ew_scope_open(t);
     ew_phases phases = ew_phases_begin(t, 2);
     ew_phase(&phases, NULL, 1);
-    EW_TRY(ew_matrix_ensemble_fit(t, x, &e, &ew_matrix_candidates[1], 1, seed, &fitted, &held));
-    report->trees_score = held.accuracy;
-    report->trees_share = share_of_trees(cv, trial, held);
-    *trees = report->trees_share > 0 ? fitted.blend : (ew_ensemble){0};
+    EW_TRY(ew_matrix_ensemble_fit(t, x, &e, &ew_matrix_candidates[1], 1, seed_of(cv, i), &fitted, &held));
+    double share = share_of_trees(cv, trial, held);
+    cv->rivals[i] = fmax(cv->rivals[i], held.accuracy);
     ew_phase(&phases, NULL, 1);
-    if (trees->count)
-        EW_TRY(ew_decide_by_trees(t, trees, x, report->trees_share < 1, trial->decisions));
+    if (share > 0)
+        EW_TRY(ew_matrix_ensemble_apply(t, &fitted.blend, x, &scores));
+    ew_decide_by_scores(&scores, share < 1, trial->decisions);
     ew_phases_end(&phases);
+    if (trial == last_trial(cv)) {
+        *trees = fitted.blend;
+        give_share(&report->candidates, EW_MEMBER_TREES, held.accuracy, share);
+    } else {
+        ew_scope_close(t, scope);
+    }
     return EW_OK;
 }
 
-/* Tries trees in every trial, and keeps those of the last. */
-static ew_status fit_trees(ew_task *t, const cross_validation *cv, ew_member_trees *trees, ew_member_report *report) {
+static ew_status fit_trees(ew_task *t, cross_validation *cv, ew_member_model *model, ew_member_report *report) {
     ew_features x;
-    trees->kernel = cv->training->kernel;
-    if (cv->training->choose_iterations)
-        trees->kernel.iterations = TREE_ITERATIONS;
     ew_phases phases = ew_phases_begin(t, 1 + (double)cv->search.trial_count);
     ew_phase(&phases, "features", 1);
-    EW_TRY(ew_graph_features(t, &trees->kernel, cv->dataset, cv->graph, &trees->vocabulary, &x));
-    for (ew_svm_trial *trial = cv->search.trials; trial <= last_trial(cv); trial++) {
-        if (!trial->decisions)
-            EW_NEW(t, trial->decisions, x.rows);
+    EW_TRY(ew_member_trees_open(t, cv->training, &cv->named, &model->trees, &x));
+    for (size_t i = 0; i < cv->search.trial_count; i++) {
         ew_phase(&phases, "training", 1);
-        ew_scope scope = ew_scope_open(t);
-        EW_TRY(try_trees(t, cv, &x, trial, &trees->ensemble, report));
-        if (trial != last_trial(cv))
-            ew_scope_close(t, scope);
+        EW_TRY(try_trees(t, cv, &x, i, &model->trees.ensemble, report));
     }
     ew_phases_end(&phases);
     return EW_OK;
 }
 
-/* Where the kernel's matrix has no room, `auto` goes on with trees alone. */
-static ew_status choose_methods(ew_task *t, cross_validation *cv) {
+static ew_held_accuracy accuracy_on(const ew_examples *e, const ew_matrix *scores) {
+    size_t right = 0;
+    for (size_t i = 0; i < e->val.count; i++)
+        right += ew_likeliest_class(scores, e->val.items[i]) == ew_label_of(&e->labels, e->val.items[i]);
+    return (ew_held_accuracy){e->val.count ? (double)right / (double)e->val.count : NAN, e->val.count};
+}
+
+/* Trains a network for each of `count` trials from `first` on, and gives it its share of their decisions. A network
+ * that has rivals holds rows out, to be compared with them. */
+static ew_status try_networks(ew_task *t, const cross_validation *cv, const ew_member_graphs *graphs, size_t first,
+                              size_t count, ew_member_networks *networks, ew_member_report *report) {
+    ew_examples *examples;
+    ew_matrix *scores;
+    EW_NEW(t, examples, count);
+    EW_NEW(t, scores, count);
+    for (size_t i = 0; i < count; i++) {
+        ew_holdout plan;
+        EW_TRY(examples_of(t, cv, cv->search.trials + first + i, examples + i));
+        if (cv->training->method == EW_MEMBER_NETWORK)
+            continue;
+        EW_TRY(ew_matrix_holdout(t, examples + i, seed_of(cv, first + i), &plan));
+        examples[i].train = plan.fits->train;
+        examples[i].val = plan.fits->stop;
+    }
+    EW_TRY(ew_member_networks_fit(t, &cv->training->network, graphs, examples, (unsigned)count, networks, scores));
+    for (size_t i = 0; i < count; i++) {
+        ew_held_accuracy held = accuracy_on(examples + i, scores + i);
+        double share = share_of_network(cv, first + i, held);
+        if (share > 0)
+            ew_decide_by_scores(scores + i, share < 1, cv->search.trials[first + i].decisions);
+        if (first + i + 1 == cv->search.trial_count)
+            give_share(&report->candidates, EW_MEMBER_NETWORK, held.accuracy, share);
+    }
+    return EW_OK;
+}
+
+/* The folds are there to measure the model that is kept. So they train networks only if that model has one. */
+static ew_status fit_networks(ew_task *t, cross_validation *cv, ew_member_model *model, ew_member_report *report) {
     const ew_member_training *training = cv->training;
-    size_t members = cv->dataset->members.rows;
-    cv->try_svm = training->method != EW_MEMBER_TREES;
-    cv->try_trees = training->method != EW_MEMBER_SVM;
-    ew_status status =
-        cv->try_svm ? ew_check_kernel_fits(t, &training->kernel, members, members, BYTES_PER_PAIR) : EW_OK;
-    if (status != EW_TOO_LARGE || !cv->try_trees)
-        return status;
-    ew_task_recover(t);
-    cv->try_svm = false;
-    return ew_note(t, "The candidate svm was left out, for its kernel matrix would not fit the memory budget.");
+    size_t folds = cv->search.trial_count - 1;
+    ew_member_graphs graphs;
+    ew_phases phases = ew_phases_begin(t, (double)cv->search.trial_count);
+    ew_phase(&phases, "training", 1);
+    EW_TRY(ew_member_networks_open(t, &training->network, &training->kernel, training->dataset, training->graph,
+                                   &cv->named, ew_output_count(&cv->task->examples), &model->networks, &graphs));
+    ew_member_networks of_folds = model->networks;
+    EW_TRY(try_networks(t, cv, &graphs, folds, 1, &model->networks, report));
+    ew_phase(&phases, "training", (double)folds);
+    if (report->candidates.shares[EW_MEMBER_NETWORK] > 0 && folds > 0)
+        EW_TRY(try_networks(t, cv, &graphs, 0, folds, &of_folds, report));
+    ew_phases_end(&phases);
+    return EW_OK;
 }
 
 /* Runs the trials, and fills in all of the model but its slope. */
 static ew_status fit(ew_task *t, cross_validation *cv, ew_member_model *model, ew_member_report *report) {
-    *model = (ew_member_model){0};
-    *report = (ew_member_report){.svm_score = NAN, .trees_score = NAN, .penalty = NAN};
-    ew_phases phases = ew_phases_begin(t, cv->try_svm + cv->try_trees);
-    if (cv->try_svm) {
-        ew_phase(&phases, NULL, 1);
-        EW_TRY(fit_svm(t, cv, model));
-        report->svm_score = last_trial(cv)->accuracy;
-        report->penalty = last_trial(cv)->penalty;
-    }
-    if (cv->try_trees) {
-        ew_phase(&phases, NULL, 1);
-        EW_TRY(fit_trees(t, cv, &model->trees, report));
-    }
+    static ew_status (*const fit_method[])(ew_task *, cross_validation *, ew_member_model *, ew_member_report *) = {
+        [EW_MEMBER_SVM] = fit_svm, [EW_MEMBER_TREES] = fit_trees, [EW_MEMBER_NETWORK] = fit_networks};
+    const bool *tried = cv->tried;
+    *report = (ew_member_report){.candidates = EW_NO_MEMBER_CANDIDATES, .penalty = NAN};
+    EW_TRY(ew_member_model_open(t, cv->training, model, &cv->named));
+    ew_phases phases = ew_phases_begin(t, tried[EW_MEMBER_SVM] + tried[EW_MEMBER_TREES] + tried[EW_MEMBER_NETWORK]);
+    for (ew_member_method m = EW_MEMBER_SVM; m < EW_MEMBER_METHODS; m++)
+        if (tried[m]) {
+            ew_phase(&phases, NULL, 1);
+            EW_TRY(fit_method[m](t, cv, model, report));
+        }
     ew_phases_end(&phases);
-    if (report->trees_share == 1)
-        *model = (ew_member_model){.trees = model->trees};
-    report->iterations = (report->trees_share == 1 ? model->trees.kernel : model->kernel).iterations;
+    ew_drop_unshared_parts(&report->candidates, model);
+    report->iterations = (model->svm.classes ? model->kernel : model->trees.kernel).iterations;
     return EW_OK;
 }
 
@@ -238,16 +282,16 @@ static void measure_accuracy(const cross_validation *cv, ew_member_report *repor
     report->accuracy_std = cv->folds ? sqrt(squares / (double)tests) : NAN;
 }
 
-ew_status ew_classify_members(ew_task *t, const ew_classification *c, const ew_dataset *d, const ew_graph *g,
-                              const ew_member_training *training, ew_model m, ew_table *table,
-                              ew_member_report *report) {
-    assert(table->rows == d->members.rows && (c->split_given || (training->folds >= 2 && training->repeats >= 1)));
-    cross_validation cv = {c, d, g, training, c->split_given ? 0 : training->folds};
+ew_status ew_classify_members(ew_task *t, const ew_classification *c, ew_member_training training,
+                              ew_member_folds folds, ew_model m, ew_table *table, ew_member_report *report) {
+    assert(table->rows == training.dataset->members.rows &&
+           (c->split_given || (folds.folds >= 2 && folds.repeats >= 1)));
+    cross_validation cv = {c, &training, c->split_given ? 0 : folds.folds, folds.repeats};
     ew_member_model model;
     ew_predictions predictions;
     ew_row_list evaluated; /* with folds, every labelled member has the role EW_TRAIN */
     EW_TRY(check_labels(t, c, cv.folds));
-    EW_TRY(choose_methods(t, &cv));
+    EW_TRY(ew_choose_member_methods(t, &training, c->examples.train.count, cv.tried));
     EW_TRY(ew_rows_in_role(t, &c->truth, c->role, cv.folds ? EW_TRAIN : EW_TEST, &evaluated));
     EW_TRY(plan_trials(t, &cv));
     EW_TRY(fit(t, &cv, &model, report));

@@ -1,25 +1,20 @@
-/* Classifying the members of a collection by an SVM on a graph kernel or by boosted trees, judged by nested
- * cross-validation.
+/* Classifying the members of a collection by an SVM on a graph kernel, by boosted trees or by a network, judged by
+ * nested cross-validation.
  *
  * The labelled members are split into stratified folds. Each fold is predicted by a model that was fitted on the
  * others, and that chose its own method and settings on them (svm_search.h). One more is fitted on all of them, and is
  * kept. If a column splits the members, there is only that last one, and it is judged on the test members.
  * Cost: for the SVM, 24 bytes for each pair of members and some 50 fits for each fold; for trees, linear memory and up
- * to five fits for each fold. */
+ * to five fits for each fold; for a network, one training for each fold. */
 #pragma once
 
 #include "core/learn/tasks/classification.h"
-#include "core/learn/tasks/member_model.h"
+#include "core/learn/tasks/member_methods.h"
 
-typedef enum { EW_MEMBER_AUTO, EW_MEMBER_SVM, EW_MEMBER_TREES } ew_member_method;
-
+/* Both are unused if a column gave the split. */
 typedef struct {
-    ew_graph_kernel kernel;
-    bool choose_iterations; /* for WL: try 1 to 7 in place of the kernel's own */
-    size_t folds, repeats;  /* both unused if a column gave the split */
-    uint64_t seed;
-    ew_member_method method;
-} ew_member_training;
+    size_t folds, repeats;
+} ew_member_folds;
 
 typedef struct {
     double accuracy;     /* over all folds and repeats */
@@ -27,22 +22,19 @@ typedef struct {
     size_t tested;       /* the members that were judged; repeats add none, and so do not narrow the interval */
     ew_interval accuracy_interval;
     double majority_baseline;
-    ew_ranking ranking;  /* only with a positive class; like `confusion`, it is of the first repeat */
-    uint64_t *confusion; /* as ew_classification_confusion() gives it */
-    unsigned iterations; /* of the model that is kept: its SVM's, unless it has only trees */
-    double penalty;      /* the last SVM's C, or NaN */
-    /* The last trial's accuracy with each method on rows that it held out of its training, or NaN; and the share of
-     * the trees in the model. */
-    double svm_score, trees_score, trees_share;
+    ew_ranking ranking;              /* only with a positive class; like `confusion`, it is of the first repeat */
+    uint64_t *confusion;             /* as ew_classification_confusion() gives it */
+    unsigned iterations;             /* of the model that is kept: its SVM's, unless it has only trees */
+    double penalty;                  /* the last SVM's C, or NaN */
+    ew_member_candidates candidates; /* of the last trial; a score is an accuracy on rows held out of its training */
 } ew_member_report;
 
 /* The class with the fewest labelled members, and their number, which is the most folds that there can be. */
 ew_status ew_rarest_class(ew_task *t, const ew_classification *c, uint32_t *class, size_t *size);
 
-/* Trains on the members of `d`, whose undirected view is `g`, saves the model in `m`, and adds the columns `label`,
+/* Trains on the members, saves the model in `m`, and adds the columns `label`,
  * `split` (if a column gave it), `prediction` and `score` to a table with a row for each member.
  * Errors: EW_INVALID_INPUT for a member with several labels, or a class with fewer members than there are folds;
  * EW_TOO_LARGE, before any work; those of ew_profile_members(). */
-ew_status ew_classify_members(ew_task *t, const ew_classification *c, const ew_dataset *d, const ew_graph *g,
-                              const ew_member_training *training, ew_model m, ew_table *table,
-                              ew_member_report *report);
+ew_status ew_classify_members(ew_task *t, const ew_classification *c, ew_member_training training,
+                              ew_member_folds folds, ew_model m, ew_table *table, ew_member_report *report);

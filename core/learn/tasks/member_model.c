@@ -135,36 +135,39 @@ ew_status ew_member_model_save(ew_task *t, const ew_member_model *model, ew_mode
     }
     if (model->trees.ensemble.count)
         EW_TRY(save_trees(t, &model->trees, ew_submodel(m, "trees")));
+    if (model->networks.weights.rows)
+        EW_TRY(ew_member_networks_save(t, &model->networks, ew_submodel(m, "networks")));
+    if (model->named.count)
+        EW_TRY(ew_table_encoding_save(t, &model->named, ew_submodel(m, "named")));
     return ew_model_put_number(t, m, "slope", model->slope);
 }
 
-ew_status ew_member_model_load(ew_task *t, ew_model m, const ew_classes *classes, ew_member_model *model) {
-    bool has_trees = ew_model_has(m, "trees/keys");
+ew_status ew_member_model_load(ew_task *t, ew_model m, uint32_t classes, ew_member_model *model) {
+    bool has_trees = ew_model_has(m, "trees/keys"), has_networks = ew_model_has(m, "networks/count");
     *model = (ew_member_model){0};
-    if (!has_trees || ew_model_has(m, "kernel/kind")) {
+    if (!(has_trees || has_networks) || ew_model_has(m, "kernel/kind")) {
         EW_TRY(load_kernel(t, ew_submodel(m, "kernel"), &model->kernel));
-        EW_TRY(load_svm(t, ew_submodel(m, "svm"), classes->names.count, &model->svm));
+        EW_TRY(load_svm(t, ew_submodel(m, "svm"), classes, &model->svm));
         EW_TRY(load_profiles(t, ew_submodel(m, "supports"), model->svm.supports, &model->supports));
     }
     if (has_trees)
-        EW_TRY(load_trees(t, ew_submodel(m, "trees"), classes->names.count, &model->trees));
+        EW_TRY(load_trees(t, ew_submodel(m, "trees"), classes, &model->trees));
+    if (has_networks)
+        EW_TRY(ew_member_networks_load(t, ew_submodel(m, "networks"), classes == 2 ? 1 : classes, &model->networks));
+    if (ew_model_has(m, "named/encoders"))
+        EW_TRY(ew_table_encoding_load(t, ew_submodel(m, "named"), &model->named));
     return ew_model_get_number(t, m, "slope", &model->slope);
 }
 
 /* Predicting. */
 
-ew_status ew_decide_by_trees(ew_task *t, const ew_ensemble *trees, const ew_features *x, bool blend,
-                             ew_svm_decision *decisions) {
-    ew_matrix scores;
-    EW_TRY(ew_matrix_ensemble_apply(t, trees, x, &scores));
-    for (size_t row = 0; row < x->rows; row++) {
-        double margin = scores.columns == 1 ? scores.values[row] / EW_USUAL_SLOPE : 0;
+void ew_decide_by_scores(const ew_matrix *scores, bool blend, ew_svm_decision *decisions) {
+    for (size_t row = 0; row < scores->rows; row++) {
+        double margin = scores->columns == 1 ? scores->values[row] / EW_USUAL_SLOPE : 0;
         if (blend)
             margin = (margin + decisions[row].margin) / 2;
-        decisions[row] = (ew_svm_decision){blend ? margin > 0 : ew_likeliest_class(&scores, row), margin};
+        decisions[row] = (ew_svm_decision){blend ? margin > 0 : ew_likeliest_class(scores, row), margin};
     }
-    ew_free(t, scores.values);
-    return EW_OK;
 }
 
 ew_status ew_add_member_predictions(ew_task *t, const ew_member_model *model, const ew_classes *classes,
@@ -227,28 +230,50 @@ static ew_status classify_profiles(ew_task *t, const ew_member_model *model, con
                      : EW_OK;
 }
 
-ew_status ew_member_model_predict(ew_task *t, const ew_member_model *model, const ew_classes *classes,
-                                  const ew_dataset *d, const ew_graph *g, ew_table *table) {
-    assert(table->rows == EW_MAX(d->members.rows, 1));
-    ew_svm_decision *decisions;
-    EW_NEW(t, decisions, table->rows);
-    bool has_svm = model->svm.classes, has_trees = model->trees.ensemble.count;
-    ew_phases phases = ew_phases_begin(t, 2 * (has_svm + has_trees));
+ew_status ew_named_member_features(ew_task *t, const ew_member_model *model, const ew_dataset *d, ew_features *x) {
+    ew_table members = d->members;
+    members.rows = EW_MAX(members.rows, 1);
+    return ew_table_features(t, &model->named, &members, x);
+}
+
+ew_status ew_member_model_apply(ew_task *t, const ew_member_model *model, const ew_dataset *d, const ew_graph *g,
+                                ew_member_answers *answers) {
+    bool has_svm = model->svm.classes, has_trees = model->trees.ensemble.count,
+         has_networks = model->networks.weights.rows;
+    ew_features named;
+    *answers = (ew_member_answers){0};
+    EW_TRY(ew_named_member_features(t, model, d, &named));
+    EW_NEW(t, answers->svm, named.rows);
+    ew_phases phases = ew_phases_begin(t, 2 * (has_svm + has_trees + has_networks));
     if (has_svm) {
         ew_profiles members;
         ew_phase(&phases, "features", 1);
         EW_TRY(ew_profile_members(t, &model->kernel, d, g, &members));
         ew_phase(&phases, "predicting", 1);
-        EW_TRY(classify_profiles(t, model, &members, decisions));
+        EW_TRY(classify_profiles(t, model, &members, answers->svm));
     }
     if (has_trees) {
         ew_vocabulary vocabulary = model->trees.vocabulary;
         ew_features x;
         ew_phase(&phases, "features", 1);
-        EW_TRY(ew_graph_features(t, &model->trees.kernel, d, g, &vocabulary, &x));
+        EW_TRY(ew_graph_features(t, &model->trees.kernel, d, g, &named, &vocabulary, &x));
         ew_phase(&phases, "predicting", 1);
-        EW_TRY(ew_decide_by_trees(t, &model->trees.ensemble, &x, has_svm, decisions));
+        EW_TRY(ew_matrix_ensemble_apply(t, &model->trees.ensemble, &x, &answers->trees));
+    }
+    if (has_networks) {
+        ew_phase(&phases, "predicting", 2);
+        EW_TRY(ew_member_networks_apply(t, &model->networks, d, g, &named, &answers->networks));
     }
     ew_phases_end(&phases);
-    return ew_add_member_predictions(t, model, classes, decisions, table, &(ew_predictions){0});
+    return EW_OK;
+}
+
+ew_status ew_member_model_predict(ew_task *t, const ew_member_model *model, const ew_classes *classes,
+                                  const ew_dataset *d, const ew_graph *g, ew_table *table) {
+    assert(table->rows == EW_MAX(d->members.rows, 1));
+    ew_member_answers answers;
+    EW_TRY(ew_member_model_apply(t, model, d, g, &answers));
+    ew_decide_by_scores(&answers.trees, model->svm.classes, answers.svm);
+    ew_decide_by_scores(&answers.networks, model->svm.classes || model->trees.ensemble.count, answers.svm);
+    return ew_add_member_predictions(t, model, classes, answers.svm, table, &(ew_predictions){0});
 }

@@ -61,8 +61,8 @@ ew_status ew_network_open_on(ew_task *t, ew_network_graph on, ew_architecture de
 
 /* Saving and loading. An architecture's settings that its kind has no use for are 0. */
 
-static const ew_layer_kind *const kinds[] = {&ew_gcn,       &ew_chebnet,   &ew_gat,          &ew_sage_mean,
-                                             &ew_sage_pool, &ew_sage_lstm, &ew_spectral_cnn, &ew_rgcn};
+static const ew_layer_kind *const kinds[] = {&ew_gcn,       &ew_chebnet,      &ew_gat,  &ew_sage_mean, &ew_sage_pool,
+                                             &ew_sage_lstm, &ew_spectral_cnn, &ew_rgcn, &ew_gin};
 
 ew_status ew_architecture_save(ew_task *t, const ew_architecture *design, ew_model m) {
     m = ew_submodel(m, "network");
@@ -78,6 +78,8 @@ ew_status ew_architecture_save(ew_task *t, const ew_architecture *design, ew_mod
                     {"batch_size", design->batch_size},
                     {"aggregate", design->aggregate},
                     {"frequencies", design->frequencies},
+                    {"edge_inputs", design->edge_inputs},
+                    {"member_size", design->member_size},
                     {"seed", design->seed}};
     const uint32_t *fanouts = ew_copy(t, design->fanouts, design->layers * sizeof *fanouts);
     EW_TRY(fanouts ? ew_model_put_text(t, m, "kind", design->kind->name) : ew_failure(t));
@@ -120,7 +122,8 @@ static ew_status load_fanouts(ew_task *t, ew_model m, ew_architecture *design) {
 
 static ew_status load_architecture(ew_task *t, ew_model m, ew_architecture *design) {
     const ew_layer_kind *kind;
-    int64_t layers, inputs, hidden, outputs, order, heads, batch_size, aggregate, frequencies, seed;
+    int64_t layers, inputs, hidden, outputs, order, heads, batch_size, aggregate, frequencies, edge_inputs, member_size,
+        seed;
     EW_TRY(load_kind(t, m, &kind));
     EW_TRY(ew_model_get_integer(t, m, "layers", 1, EW_MAX_LAYERS, &layers));
     EW_TRY(ew_model_get_integer(t, m, "inputs", 1, UINT32_MAX, &inputs));
@@ -131,12 +134,16 @@ static ew_status load_architecture(ew_task *t, ew_model m, ew_architecture *desi
     EW_TRY(ew_model_get_integer(t, m, "batch_size", samples_neighbors(kind), INT32_MAX, &batch_size));
     EW_TRY(ew_model_get_integer(t, m, "aggregate", samples_neighbors(kind), UINT16_MAX, &aggregate));
     EW_TRY(ew_model_get_integer(t, m, "frequencies", 0, INT32_MAX, &frequencies));
+    EW_TRY(ew_model_get_integer(t, m, "edge_inputs", 0, kind == &ew_gin ? UINT32_MAX : 0, &edge_inputs));
+    EW_TRY(ew_model_get_integer(t, m, "member_size", 0, UINT32_MAX, &member_size));
     EW_TRY(ew_model_get_integer(t, m, "seed", INT64_MIN, INT64_MAX, &seed));
     *design = (ew_architecture){kind,
                                 layers,
                                 inputs,
                                 hidden,
                                 outputs,
+                                .member_size = member_size,
+                                .edge_inputs = edge_inputs,
                                 .order = order,
                                 .heads = heads,
                                 .batch_size = batch_size,

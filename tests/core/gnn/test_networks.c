@@ -3,7 +3,7 @@
 #include "core/gnn/loss.h"
 #include "core/gnn/pass.h"
 #include "core/paths/components.h"
-#include "tests/support/unit.h"
+#include "tests/core/gnn/random_sparse.h"
 
 enum { MOST = 40, INPUTS = 18, CLASSES = 3, AGGREGATE = 3, TYPES = 2 };
 
@@ -160,6 +160,24 @@ static square spectral_formula(const model *m, const ew_layer *l, square x) {
     return times(u, coefficients);
 }
 
+static square gin_formula(const model *m, const ew_layer *l, square x) {
+    const ew_sparse *features = m->network.design.edge_features;
+    square sums = x, w = parameter(l, 3), bias = parameter(l, 1);
+    for (ew_node u = 0; u < m->graph->n; u++)
+        for (uint64_t e = m->graph->offsets[u]; e < m->graph->offsets[u + 1]; e++)
+            for (size_t j = 0; j < l->inputs; j++) {
+                double message = x.at[m->graph->targets[e]][j];
+                for (uint64_t at = features ? features->offsets[e] : 0; features && at < features->offsets[e + 1]; at++)
+                    message += features->values[at] * w.at[features->indices[at]][j];
+                sums.at[u][j] += features ? fmax(message, 0) : message;
+            }
+    square hidden = times(sums, parameter(l, 0));
+    for (ew_node u = 0; u < m->graph->n; u++)
+        for (int j = 0; j < MOST; j++)
+            hidden.at[u][j] = fmax(hidden.at[u][j] + bias.at[0][j], 0);
+    return times(hidden, parameter(l, 2));
+}
+
 static square rgcn_formula(const model *m, const ew_layer *l, square x) {
     return times(x, parameter(l, 0));
 }
@@ -225,6 +243,9 @@ static const struct {
     {{&ew_gat, 2, .hidden = 3, .residual = true, .layer_norm = true, .heads = 2}, gat_formula},
     {{&ew_sage_mean, 2, .hidden = 5, .residual = true, .fanouts = {4, 2}, .batch_size = MOST}, sage_formula},
     {{&ew_spectral_cnn, 2, .hidden = 5, .residual = true}, spectral_formula},
+    {{&ew_gin, 2, .hidden = 5, .layer_norm = true}, gin_formula},
+    {{&ew_gin, 2, .hidden = 37, .residual = true, .layer_norm = true, .edge_inputs = 3}, gin_formula},
+    {{&ew_gin, 1, .hidden = 6, .directed = true, .edge_inputs = 1}, gin_formula},
     {{&ew_rgcn, 2, .hidden = 5}, rgcn_formula},
     {{&ew_rgcn, 3, .hidden = 9, .residual = true, .directed = true, .edge_types.count = TYPES}, rgcn_formula},
     {{&ew_gcn, 2, .hidden = 5, .directed = true, .mean_weight = 1}, gcn_formula},
@@ -262,6 +283,8 @@ static model *open_model(ew_task *t, ew_architecture design, uint64_t seed) {
     }
     if (ew_relation_count(&design))
         design.relations = relations_of(t, m->graph, ew_relation_count(&design));
+    if (design.edge_inputs)
+        design.edge_features = random_sparse(t, ew_entries(m->graph), design.edge_inputs, &r);
     design.inputs = INPUTS;
     design.outputs = design.outputs ? design.outputs : CLASSES;
     assert_ok(ew_network_open(t, &design, m->graph, &m->network));

@@ -98,7 +98,7 @@ static ew_dataset *paths_stars_and_cycles(ew_task *t) {
     return d;
 }
 
-static void check_graph_classifier(ew_task *t, const ew_dataset *d, ew_member_training training) {
+static void check_graph_classifier(ew_task *t, const ew_dataset *d, ew_member_training training, size_t repeats) {
     ew_classification c;
     ew_member_report report;
     ew_member_model loaded;
@@ -106,29 +106,35 @@ static void check_graph_classifier(ew_task *t, const ew_dataset *d, ew_member_tr
     ew_table trained = {MEMBERS}, predicted = {MEMBERS};
     assert_ok(
         ew_classification_open(t, &(ew_classification_options){"member", MEMBERS, d->members.columns, .train = 1}, &c));
-    training.method = EW_MEMBER_SVM;
+    training.dataset = d;
+    training.graph = view_of(t, d);
     assert_ok(ew_model_new(t, EW_MODEL_VERSION, &m));
-    assert_ok(ew_classify_members(t, &c, d, view_of(t, d), &training, m, &trained, &report));
+    assert_ok(ew_classify_members(t, &c, training, (ew_member_folds){2, repeats}, m, &trained, &report));
     assert_true(report.accuracy == 1);
-    assert_ok(ew_member_model_load(t, m, &c.classes, &loaded));
+    assert_ok(ew_member_model_load(t, m, c.classes.names.count, &loaded));
     assert_ok(ew_member_model_predict(t, &loaded, &c.classes, d, view_of(t, d), &predicted));
     assert_memory_equal(predicted.columns->values, d->members.columns->values, MEMBERS * sizeof(int64_t));
     for (uint32_t i = 0; i < ew_model_count(m); i++)
         if (strncmp(ew_model_name_at(m, i), "classes/", strlen("classes/")) != 0)
-            assert_refused(ew_member_model_load(t, with_short_array(t, m, i), &c.classes, &loaded), EW_INTERNAL,
-                           ew_model_name_at(m, i));
+            assert_refused(ew_member_model_load(t, with_short_array(t, m, i), c.classes.names.count, &loaded),
+                           EW_INTERNAL, ew_model_name_at(m, i));
+    if (training.method != EW_MEMBER_SVM)
+        return;
     const int32_t past_the_classes[] = {0, 1, 3};
     assert_ok(ew_model_put_array(t, m, "svm/classes", (ew_array){EW_ARRAY_I32, 3, 1, past_the_classes}));
-    assert_refused(ew_member_model_load(t, m, &c.classes, &loaded), EW_INTERNAL, "out of range");
+    assert_refused(ew_member_model_load(t, m, c.classes.names.count, &loaded), EW_INTERNAL, "out of range");
 }
 
 static void a_graph_classifier_is_loaded_whole_or_refused(void **state) {
     ew_task *t = *state;
     const ew_dataset *d = paths_stars_and_cycles(t);
-    check_graph_classifier(t, d,
-                           (ew_member_training){{EW_KERNEL_WL, .node_labels = "none"}, true, .folds = 2, .repeats = 1});
-    check_graph_classifier(
-        t, d, (ew_member_training){{EW_KERNEL_GRAPHLET, true, .shapes = {4, true}}, .folds = 2, .repeats = 2});
+    ew_member_training training = {.method = EW_MEMBER_SVM, .kernel = {EW_KERNEL_WL, .node_labels = "none"}, true};
+    check_graph_classifier(t, d, training, 1);
+    training = (ew_member_training){.method = EW_MEMBER_SVM, .kernel = {EW_KERNEL_GRAPHLET, true, .shapes = {4, true}}};
+    check_graph_classifier(t, d, training, 2);
+    training.method = EW_MEMBER_NETWORK;
+    training.network = (ew_member_network_settings){{&ew_gin, 1, .hidden = 16, .batch_size = 8}, {0.02F, .epochs = 40}};
+    check_graph_classifier(t, d, training, 1);
 }
 
 UNIT_TESTS(UNIT_TEST(every_kind_of_network_is_loaded_whole_or_refused),
