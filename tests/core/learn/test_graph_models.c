@@ -117,7 +117,8 @@ static void check_graph_classifier(ew_task *t, const ew_dataset *d, ew_member_tr
     for (uint32_t i = 0; i < ew_model_count(m); i++)
         if (strncmp(ew_model_name_at(m, i), "classes/", strlen("classes/")) != 0)
             assert_refused(ew_member_model_load(t, with_short_array(t, m, i), c.classes.names.count, &loaded),
-                           EW_INTERNAL, ew_model_name_at(m, i));
+                           EW_INTERNAL,
+                           strstr(ew_model_name_at(m, i), "categories") ? "scaling" : ew_model_name_at(m, i));
     if (training.method != EW_MEMBER_SVM)
         return;
     const int32_t past_the_classes[] = {0, 1, 3};
