@@ -26,16 +26,6 @@ ew_status ew_classifier_read_labels(ew_task *t, const ew_input *in, ew_classific
     return ew_arg_record(t, in, "positive", ew_json_text(ew_string(&c->names, c->classes.positive).bytes));
 }
 
-ew_status ew_classifier_prepare(ew_task *t, const ew_input *in, ew_result *out, ew_classifier *c) {
-    ew_classification *task = &c->task;
-    EW_TRY(ew_classifier_read_labels(t, in, task));
-    ew_target target = {task->label->name, &task->truth, task->role, &task->examples};
-    EW_TRY(ew_features_fit(t, in, ew_arg(in, "features"), &target, out, &c->x));
-    /* The features may have cost some nodes their role. */
-    EW_TRY(ew_rows_in_role(t, &task->examples.labels, task->role, EW_VAL, &task->examples.val));
-    return ew_record_column(t, out->provenance, task->label->name);
-}
-
 static ew_status add_scores(ew_task *t, const ew_class_scores *s, int role, bool ranked, ew_result *out) {
     const ew_agreement *a = &s->agreement, *at_k = &s->at_k;
     const ew_ranking *r = &s->ranking;

@@ -1,7 +1,7 @@
 /* Joins the catalog to the task of classification, so that an entry supplies only its model:
  *
- *     run:    ew_classifier_prepare(); fit c.x to c.task.examples; ew_classifier_report() with every node's logits
- *     apply:  ew_arg_answered(); ew_features_replay(); ew_classifier_answer() with those nodes' logits
+ *     run:    ew_classifier_read_labels(); fit a model to c.task.examples; ew_classifier_report() with every node's
+ * logits apply:  ew_arg_answered(); ew_features_replay(); ew_classifier_answer() with those nodes' logits
  *
  * In apply(), in->spec and in->graph are the view that the model was trained with, of the graph it is applied to. */
 #pragma once
@@ -54,9 +54,6 @@ ew_bar_rule ew_bar_rule_of(const ew_input *in);
 /* Opens the task as the parameters say, on nodes or on members as the entry's rows are. An entry without the parameter
  * `train` trains on every labelled row, unless a column splits them. */
 ew_status ew_classifier_read_labels(ew_task *t, const ew_input *in, ew_classification *c);
-
-/* The same for nodes, and then makes their features, which is all the work of the present phase. */
-ew_status ew_classifier_prepare(ew_task *t, const ew_input *in, ew_result *out, ew_classifier *c);
 
 /* Finishes the task, and puts its report in the summary. */
 ew_status ew_classifier_report(ew_task *t, const ew_classifier *c, const ew_matrix *logits, ew_result *out);

@@ -10,7 +10,8 @@
     {"features", EW_PARAM_FEATURE,                                                                                     \
      "What is known of each node: node columns, algorithms' names, `{\"algorithm\", \"params\"}`, `{\"job\"}`, "       \
      "`structure` (log degree, PageRank, clustering and core number) or `auto` (features made from the graph). "       \
-     "Linear models and trees default to `auto`; all else to the vector column `features`, or else `structure`.",      \
+     "Linear models and trees default to `auto`. All else defaults to the vector column `features`; without one, "     \
+     "networks take `auto` and perhaps `fastrp`, and the rest `structure`.",                                           \
      .choices = EW_AUTO "|" EW_STRUCTURE, .list = true},                                                               \
     {"scale", EW_PARAM_TEXT,                                                                                           \
      "`rows` divides each node's features by the sum of their sizes; `standard` gives each feature mean 0 and "        \
@@ -28,6 +29,15 @@ ew_status ew_features_choose(ew_task *t, const ew_input *in, bool *automatic, js
  * Errors: EW_INVALID_PARAMETER or EW_INVALID_INPUT, naming a feature that cannot serve. */
 ew_status ew_features_fit(ew_task *t, const ew_input *in, json_t *items, const ew_target *target, ew_result *out,
                           ew_features *x);
+
+/* Features that name some validation nodes cost those their role. This takes them out of the examples. */
+static inline void ew_drop_lost_validation_rows(const ew_target *target, ew_examples *e) {
+    size_t kept = 0;
+    for (size_t i = 0; i < e->val.count; i++)
+        if (target->role[e->val.items[i]] == EW_VAL)
+            e->val.items[kept++] = e->val.items[i];
+    e->val.count = kept;
+}
 
 /* The model's features on in->dataset, for the listed nodes in that order; NULL stands for all. Columns cost only the
  * rows asked for; but once the graph has changed, other items cost a pass over all of it, so call this once.

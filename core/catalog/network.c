@@ -1,11 +1,15 @@
 #include "core/catalog/network.h"
 
 #include "core/catalog/answers.h"
-#include "core/gnn/node_head.h"
+#include "core/catalog/network_features.h"
+#include "core/learn/tasks/network_calibration.h"
 #include "core/learn/tasks/network_model.h"
 
-static ew_network_graph graph_of(const ew_input *in) {
-    return (ew_network_graph){in->dataset, in->spec, in->graph};
+/* Every network runs on the undirected view, and learns of direction through its relations. */
+static ew_status open_graph(ew_task *t, const ew_input *in, const ew_algorithm *entry, ew_network_graph *on) {
+    ew_view_spec spec = {EW_UNDIRECTED, entry->view & EW_VIEW_WEIGHTS ? in->spec.column : NULL};
+    *on = (ew_network_graph){in->dataset, spec, .direction = in->spec.direction};
+    return ew_view(t, in->dataset, spec, &on->graph);
 }
 
 static ew_status add_embedding(ew_task *t, const ew_matrix *embedding, ew_result *out) {
@@ -20,56 +24,63 @@ static ew_status summarize_training(ew_task *t, const ew_trainer *trained, ew_re
         const ew_epoch *e = &trained->history[i];
         json_t *item = json_pack("{s:i, s:o}", "epoch", (int)i + 1, "loss", ew_json_number(e->loss));
         EW_TRY(ew_json_append(t, history, item));
-        if (!isnan(e->val.loss)) {
+        if (!isnan(e->val.loss))
             EW_TRY(ew_json_set(t, item, "val_loss", ew_json_number(e->val.loss)));
+        if (!isnan(e->val.accuracy))
             EW_TRY(ew_json_set(t, item, "val_accuracy", ew_json_number(e->val.accuracy)));
-        }
     }
     EW_TRY(ew_summarize(t, out, "best_epoch", json_integer(trained->best + 1)));
     return ew_summarize(t, out, "history", json_incref(history));
 }
 
-static ew_status train(ew_task *t, const ew_input *in, ew_architecture design, const ew_classifier *c, ew_result *out) {
-    const ew_examples *examples = design.unsupervised ? NULL : &c->task.examples;
-    design.layers = design.layers ? design.layers : ew_arg_integer(in, "layers");
-    design.inputs = c->x.columns;
-    design.hidden = ew_arg_integer(in, "hidden");
-    design.outputs = examples ? examples->labels.classes : design.hidden;
-    design.seed = in->seed;
-    if (!ew_arg_given(in, "epochs"))
-        EW_TRY(ew_arg_record(t, in, "epochs",
-                             json_integer(ew_default_epochs(&design, examples ? examples->train.count : c->x.rows))));
-    ew_network_training training = {.learning_rate = ew_arg_number(in, "learning_rate"),
-                                    .weight_decay = ew_arg_number(in, "weight_decay"),
-                                    .dropout = ew_arg_number(in, "dropout"),
-                                    .epochs = ew_arg_integer(in, "epochs"),
-                                    .patience = ew_arg_integer(in, "patience"),
-                                    .seed = in->seed};
-    ew_network n;
-    ew_node_head head = {&n, &c->x, examples, EW_STOP_BY_ACCURACY};
-    ew_trainer trained;
-    EW_TRY(ew_network_open_on(t, graph_of(in), design, &n));
-    EW_TRY(ew_train_on_nodes(&head, &training, &trained));
-    if (examples)
-        EW_TRY(ew_classifier_report(t, c, &head.inference.outputs, out));
-    EW_TRY(add_embedding(t, &head.inference.embedding, out));
-    EW_TRY(summarize_training(t, &trained, out));
-    return ew_network_save(t, &n, out->model);
+static ew_status save(ew_task *t, const ew_input *in, const ew_algorithm *entry, const ew_node_head *head, ew_model m) {
+    if (entry->transductive)
+        EW_TRY(ew_model_put_text(t, m, "tied_by", entry->name));
+    if (head->examples && !ew_wants_paper_preset(in))
+        EW_TRY(ew_calibration_fit(t, head->examples, &head->inference.outputs, m));
+    return ew_network_save(t, head->network, m);
 }
 
-ew_status ew_run_network(ew_task *t, const ew_input *in, ew_architecture design, ew_result *out) {
-    ew_classifier c = {0};
+ew_status ew_train_node_network(ew_task *t, const ew_input *in, const ew_algorithm *entry, const ew_target *target,
+                                ew_examples *e, ew_result *out, ew_inference *inference) {
+    ew_network_graph on;
+    ew_features x;
+    ew_network_settings settings;
+    ew_network n;
+    ew_trainer trainer;
     double steps = ew_arg_given(in, "epochs") ? ew_arg_number(in, "epochs") : EW_DEFAULT_STEPS;
     ew_phases phases = ew_phases_begin(t, 1 + steps);
     ew_phase(&phases, "features", 1);
-    if (design.unsupervised)
-        EW_TRY(ew_features_fit(t, in, ew_arg(in, "features"), NULL, out, &c.x));
-    else
-        EW_TRY(ew_classifier_prepare(t, in, out, &c));
+    EW_TRY(open_graph(t, in, entry, &on));
+    EW_TRY(ew_network_features_fit(t, in, target, out, &x));
+    if (target) {
+        ew_drop_lost_validation_rows(target, e);
+        EW_TRY(ew_record_column(t, out->provenance, target->label));
+    }
     ew_phase(&phases, "training", steps);
-    EW_TRY(train(t, in, design, &c, out));
+    EW_TRY(ew_network_settings_of(t, in, entry, on.graph, &x, e, &settings));
+    EW_TRY(ew_network_open_on(t, on, settings.design, &n));
+    ew_node_head head = {&n, &x, e, settings.stopping};
+    EW_TRY(ew_train_on_nodes(&head, &settings.training, &trainer));
     ew_phases_end(&phases);
-    return EW_OK;
+    *inference = head.inference;
+    EW_TRY(save(t, in, entry, &head, out->model));
+    EW_TRY(ew_calibration_apply(t, out->model, &inference->outputs));
+    return summarize_training(t, &trainer, out);
+}
+
+ew_status ew_run_network(ew_task *t, const ew_input *in, ew_result *out) {
+    ew_inference inference;
+    ew_classifier c;
+    if (json_is_false(ew_arg(in, "supervised"))) {
+        EW_TRY(ew_train_node_network(t, in, in->algorithm, NULL, NULL, out, &inference));
+    } else {
+        EW_TRY(ew_classifier_read_labels(t, in, &c.task));
+        ew_target target = {c.task.label->name, &c.task.truth, c.task.role, &c.task.examples};
+        EW_TRY(ew_train_node_network(t, in, in->algorithm, &target, &c.task.examples, out, &inference));
+        EW_TRY(ew_classifier_report(t, &c, &inference.outputs, out));
+    }
+    return add_embedding(t, &inference.embedding, out);
 }
 
 typedef struct {
@@ -82,25 +93,50 @@ static ew_status replay_features(ew_task *t, const void *context, const ew_node 
     return ew_features_replay(t, r->in, r->model, nodes, count, x);
 }
 
+static ew_status check_output(ew_task *t, const char *output, const char *method) {
+    if (strcmp(output, "contributions") == 0)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "output",
+                             "A model with method=%s has no contributions, for networks mix their features. Linear "
+                             "models and trees have them.",
+                             method);
+    if (strcmp(output, "attention") == 0 && strcmp(method, "gat") != 0)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "output", "Only a model with method=gat has attention.");
+    return EW_OK;
+}
+
+ew_status ew_apply_node_network(ew_task *t, const ew_input *in, const ew_result *trained, const ew_node *nodes,
+                                size_t count, ew_result *out, ew_inference *inference) {
+    const char *method = ew_json_string_at(trained->params, "method"), *output = ew_arg_text(in, "output");
+    const ew_algorithm *entry;
+    ew_network_graph on;
+    ew_network n;
+    ew_classes classes = {.names.count = 1}; /* a number has one output */
+    EW_TRY(ew_catalog_require(t, method ? method : trained->algorithm, &entry));
+    EW_TRY(check_output(t, output, entry->name));
+    if (ew_model_has_classes(trained->model))
+        EW_TRY(ew_classes_load(t, trained->model, &classes));
+    EW_TRY(open_graph(t, in, entry, &on));
+    EW_TRY(ew_network_load(t, trained->model, on, classes.names.count, &n));
+    EW_TRY(
+        ew_network_predict(&n, (ew_feature_source){replay_features, &(recipe){in, trained}}, nodes, count, inference));
+    if (strcmp(output, "attention") != 0)
+        return ew_calibration_apply(t, trained->model, &inference->outputs);
+    inference->outputs.columns = 0;
+    return ew_attention_table(t, &n, inference, &out->table);
+}
+
 ew_status ew_apply_network(ew_task *t, const ew_input *in, const ew_result *model, ew_result *out) {
-    const char *output = ew_arg_text(in, "output");
     ew_node *nodes;
     size_t count;
-    ew_network n;
     ew_inference inference;
-    ew_classes classes = {0};
     EW_TRY(ew_arg_answered(t, in, &nodes, &count));
-    if (!json_is_false(json_object_get(model->params, "supervised")))
-        EW_TRY(ew_classes_load(t, model->model, &classes));
-    EW_TRY(ew_network_load(t, model->model, graph_of(in), classes.names.count, &n));
-    count = nodes ? count : in->graph->n;
-    EW_TRY(
-        ew_network_predict(&n, (ew_feature_source){replay_features, &(recipe){in, model}}, nodes, count, &inference));
-    if (output && strcmp(output, "attention") == 0)
-        return ew_attention_table(t, &n, &inference, &out->table);
-    if (n.design.unsupervised)
-        EW_TRY(ew_start_node_rows(t, in, nodes, count, out));
-    else
+    count = nodes ? count : in->dataset->nodes.rows;
+    EW_TRY(ew_apply_node_network(t, in, model, nodes, count, out, &inference));
+    if (!inference.outputs.columns)
+        return EW_OK;
+    if (ew_model_has_classes(model->model))
         EW_TRY(ew_classifier_answer(t, in, model, nodes, &inference.outputs, out));
+    else
+        EW_TRY(ew_start_node_rows(t, in, nodes, count, out));
     return add_embedding(t, &inference.embedding, out);
 }

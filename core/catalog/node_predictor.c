@@ -55,16 +55,12 @@ static ew_status make_named_block(ew_task *t, const ew_input *in, json_t *items,
                                   ew_examples *e, ew_result *out, ew_node_inputs *inputs) {
     ew_feature_block *named = &inputs->named;
     EW_TRY(ew_features_fit_both(t, in, items, target, out, &named->x, e->numbers ? &inputs->standard : NULL));
-    size_t kept = 0;
-    for (size_t i = 0; i < e->val.count; i++)
-        if (target->role[e->val.items[i]] == EW_VAL)
-            e->val.items[kept++] = e->val.items[i];
-    e->val.count = kept;
+    ew_drop_lost_validation_rows(target, e);
     return ew_recipe_feature_names(t, ew_recipe_of(out), &named->names);
 }
 
-ew_status ew_train_node_model(ew_task *t, const ew_input *in, const ew_target *target, ew_examples *e, double unit,
-                              ew_result *out, ew_matrix *scores) {
+static ew_status train_ensemble(ew_task *t, const ew_input *in, const ew_target *target, ew_examples *e, double unit,
+                                ew_result *out, ew_matrix *scores) {
     ew_node_model_options options;
     ew_node_inputs inputs = {ew_block_source_of(in)};
     ew_node_model model;
@@ -95,6 +91,18 @@ ew_status ew_train_node_model(ew_task *t, const ew_input *in, const ew_target *t
     if (options.automatic)
         EW_TRY(save_inputs(t, in, out));
     return ew_summarize_candidates(t, reports, out);
+}
+
+ew_status ew_train_node_model(ew_task *t, const ew_input *in, const ew_target *target, ew_examples *e, double unit,
+                              ew_result *out, ew_matrix *scores) {
+    const ew_algorithm *network;
+    ew_inference inference;
+    EW_TRY(ew_select_network(t, in, &network));
+    if (!network)
+        return train_ensemble(t, in, target, e, unit, out, scores);
+    EW_TRY(ew_train_node_network(t, in, network, target, e, out, &inference));
+    *scores = inference.outputs;
+    return EW_OK;
 }
 
 ew_status ew_open_node_model(ew_task *t, const ew_input *in, const ew_result *trained, const ew_node *nodes,
@@ -154,6 +162,13 @@ ew_status ew_apply_node_model(ew_task *t, const ew_input *in, const ew_result *t
     bool answered;
     EW_TRY(ew_arg_answered(t, in, &nodes, &count));
     count = nodes ? count : in->dataset->nodes.rows;
+    if (ew_is_network_model(trained)) {
+        ew_inference inference;
+        EW_TRY(ew_apply_node_network(t, in, trained, nodes, count, out, &inference));
+        return inference.outputs.columns ? answer(t, in, trained, nodes, &inference.outputs, out) : EW_OK;
+    }
+    if (strcmp(ew_arg_text(in, "output"), "attention") == 0)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "output", "Only a model with method=gat has attention.");
     if (strcmp(ew_arg_text(in, "output"), "contributions") == 0)
         return ew_explain_nodes(t, in, trained, nodes, count, out);
     EW_TRY(has_answers(t, in, trained, &answered));

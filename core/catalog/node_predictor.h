@@ -1,14 +1,15 @@
 /* Joins the catalog to the node model (core/learn/tasks/node_model.h), for node_classification and node_regression. */
 #pragma once
 
-#include "core/catalog/feature_list.h"
+#include "core/catalog/network.h"
 #include "core/learn/tasks/node_model.h"
 
 /* clang-format off */
 #define EW_METHOD_PARAM                                                                                                \
     {"method", EW_PARAM_TEXT,                                                                                          \
-     "`auto` blends linear models and boosted trees; `linear` and `trees` try only those candidates.",                 \
-     .default_value = "auto", .choices = "auto|linear|trees"}
+     "`auto` blends linear models and boosted trees; `linear` and `trees` try only those candidates. The others are "   \
+     "graph neural networks. A parameter of one method selects it, and one of all networks selects `gcn`.",            \
+     .default_value = "auto", .choices = "auto|linear|trees|" EW_NETWORK_METHODS}
 
 #define EW_CANDIDATES_FIELD                                                                                            \
     {"candidates", "list",                                                                                             \

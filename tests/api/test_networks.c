@@ -8,6 +8,10 @@ static const char *const networks[] = {"gcn?",
                                        "graphsage?epochs=20&hidden=16&batch_size=8&",
                                        "graphsage?epochs=40&hidden=16&aggregator=pool&",
                                        "graphsage?epochs=40&hidden=16&aggregator=lstm&samples=3,2&",
+                                       "gcn?preset=paper&",
+                                       "gat?preset=paper&epochs=60&",
+                                       "gcn?layers=12&hidden=16&epochs=40&",
+                                       "rgcn?hidden=16&epochs=30&",
                                        "spectral_cnn?k=4&",
                                        "spectral_cnn?k=4&smooth=false&"};
 enum { NETWORKS = sizeof networks / sizeof *networks, INDUCTIVE = NETWORKS - 2 };
@@ -97,7 +101,7 @@ static void a_spectral_model_serves_only_its_own_edges(void **state) {
 
 static void attention_sums_to_one_over_a_node_and_its_neighbours(void **state) {
     upload_papers("papers");
-    const char *model = string_in(train("gat?", "epochs=10&heads=2"), "job");
+    const char *model = string_in(train("gat?", "epochs=10&heads=2&preset=paper"), "job");
     const reply *r = POST(NULL, "/v1/graphs/papers/run/predict?model=%s&output=attention&nodes=30", model);
     assert_json(assert_status(r, 200), "columns", "['source', 'target', 'layer', 'head', 'weight']");
     assert_json(r, "total", "15");
@@ -125,11 +129,102 @@ static void unsupervised_embeddings_serve_as_features_and_for_nearest(void **sta
 static void several_labels_any_depth_and_patience(void **state) {
     upload_papers("papers");
     assert_json(train("gcn?", "label=both"), "rows.9.prediction", "'a|z'");
-    assert_int_equal(json_array_size(json_at(train("gcn?", "layers=1"), "rows.0.embedding")), 3);
+    assert_int_equal(json_array_size(json_at(train("gcn?", "layers=1&residual=false"), "rows.0.embedding")), 3);
     assert_int_equal(json_array_size(json_at(train("gat?", "layers=4&epochs=3"), "rows.0.embedding")), 64);
     assert_int_equal(json_array_size(json_at(train("gcn?", "epochs=7"), "summary.history")), 7);
     assert_int_equal(json_array_size(json_at(train("gcn?", "learning_rate=1e-30&patience=4"), "summary.history")), 5);
     assert_json(train("gcn?", "split=none&train=1&epochs=9"), "summary.best_epoch", "9");
+}
+
+static const json_t *params_of(const reply *result) {
+    return json_at(assert_status(GET("/v1/jobs/%s", string_in(result, "job")), 200), "params");
+}
+
+static void a_network_is_a_method_of_the_tasks(void **state) {
+    upload_papers("papers");
+    const char *rows = "columns=node,prediction,probability&epochs=10";
+    const reply *task = train("node_classification?method=gat&", rows), *entry = train("gat?", rows);
+    assert_true(json_equal(json_at(task, "rows"), json_at(entry, "rows")));
+    const char *predict = text_of("/v1/graphs/papers/run/predict?model=%s", string_in(task, "job"));
+    assert_true(json_equal(json_at(task, "rows"),
+                           json_at(POST(NULL, "%s&columns=node,prediction,probability", predict), "rows")));
+    assert_json(POST(NULL, "%s&output=attention&nodes=30", predict), "total", "80");
+    assert_problem(POST(NULL, "%s&output=contributions", predict), 400, "invalid_parameter", "no contributions");
+
+    static const char *const selecting[][2] = {
+        {"heads=2", "gat"}, {"order=1", "chebnet"}, {"samples=2", "graphsage"}, {"k=3", "spectral_cnn"}, {"", "gcn"}};
+    for (size_t i = 0; i < sizeof selecting / sizeof *selecting; i++) {
+        const json_t *params = params_of(train("node_classification?epochs=1&", selecting[i][0]));
+        assert_string_equal(json_string_value(json_object_get(params, "method")), selecting[i][1]);
+    }
+    const char *path = "/v1/graphs/papers/run/node_classification";
+    assert_problem(POST(NULL, "%s?method=gcn&heads=2", path), 400, "invalid_parameter", "method=gat, and not of gcn");
+    assert_problem(POST(NULL, "%s?method=trees&layers=2", path), 400, "invalid_parameter", "not of trees");
+    assert_problem(POST(NULL, "%s?heads=2&order=2", path), 400, "invalid_parameter", "not of gat");
+    assert_problem(POST(NULL, "%s?method=gcn&c=1", path), 400, "invalid_parameter", "not of gcn");
+}
+
+/* Each of 600 nodes has one edge of each type, to a hub with the feature 1 and one with the feature -1. Its label says
+ * which of the two edges is which, and `amount` says the same as a number. `by_direction` tells them by their direction
+ * instead of their type. Nothing else differs between nodes. */
+static void upload_hubs(bool by_direction) {
+    const char *edges = "source,target,type\n", *nodes = "node,label,amount,x\nup,,,1\ndown,,,-1\n";
+    for (int i = 0; i < 600; i++) {
+        const char *first = i % 2 ? "up" : "down", *second = i % 2 ? "down" : "up";
+        edges = by_direction ? text_of("%s%d,%s,a\n%s,%d,a\n", edges, i, first, second, i)
+                             : text_of("%s%d,%s,a\n%d,%s,b\n", edges, i, first, i, second);
+        nodes = text_of("%s%d,%s,%d,0\n", nodes, i, first, 10 + 5 * (i % 2));
+    }
+    assert_true(PUT(edges, "/v1/graphs/papers?directed=%s", by_direction ? "true" : "false")->status / 100 == 2);
+    assert_status(POST(nodes, "/v1/graphs/papers/nodes"), 200);
+}
+
+#define QUICK "features=x&hidden=8&layers=1&epochs=40&limit=2"
+
+static void direction_reaches_every_network(void **state) {
+    static const char *const methods[] = {"gcn", "gat&heads=1", "graphsage", "chebnet", "spectral_cnn&k=1", "rgcn"};
+    upload_hubs(true);
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
+        const char *query = text_of("node_classification?" QUICK "&method=%s", methods[i]);
+        require(number_in(train(query, ""), "summary.accuracy.test") == 1, "%s", methods[i]);
+        require(number_in(train(query, "&direction=undirected"), "summary.accuracy.test") < 0.7, "%s", methods[i]);
+    }
+    assert_contains(train("gcn?preset=paper&", QUICK)->body, "undirected view");
+
+    const reply *r = train("node_regression?method=gcn&label=amount&", QUICK);
+    assert_true(number_in(r, "summary.rmse.test") < 0.1);
+    r = POST(NULL, "/v1/graphs/papers/run/predict?model=%s&nodes=7&direction=reversed", string_in(r, "job"));
+    assert_close(number_in(r, "rows.0.prediction"), 10, 0.05);
+}
+
+static void edge_types_are_known_by_name_and_a_new_one_counts_as_none(void **state) {
+    upload_hubs(false);
+    assert_json(train("rgcn?name=typed&", QUICK), "summary.accuracy.test", "1.0");
+    assert_status(POST(NULL, "/v1/graphs/papers/run/predict?model=typed&output=thresholds"), 200);
+    assert_status(PUT("source,target,type\nv,down,new\nv,up,new\nu,down,b\nu,up,a\n", "/v1/graphs/retyped"), 201);
+    assert_status(POST("node,x\nup,1\ndown,-1\nu,0\nv,0\nalone,0\n", "/v1/graphs/retyped/nodes"), 200);
+    const reply *r = POST(NULL, "/v1/graphs/retyped/run/predict?model=typed&nodes=u&nodes=v&nodes=alone");
+    assert_json(r, "rows.0.prediction", "'up'");
+    assert_true(json_equal(json_at(r, "rows.1.embedding"), json_at(r, "rows.2.embedding")));
+
+    assert_status(PUT("source,target\nu,v\n", "/v1/graphs/plain"), 201);
+    assert_status(POST("node,x\nu,0\nv,0\n", "/v1/graphs/plain/nodes"), 200);
+    assert_problem(POST(NULL, "/v1/graphs/plain/run/predict?model=typed"), 422, "invalid_input", "'type'");
+}
+
+/* The topics' rings look alike, so only an embedding tells them apart. */
+static void without_a_vector_column_a_network_makes_its_own_features(void **state) {
+    const char *edges = "source,target\n", *nodes = "node,label\n";
+    for (int i = 0; i < PAPERS; i++) {
+        edges = text_of("%s%d,%d\n%d,%d\n", edges, i, (i + 3) % PAPERS, i, (i + 21) % PAPERS);
+        nodes = text_of("%s%d,topic %d\n", nodes, i, i % 3);
+    }
+    assert_true(PUT(edges, "/v1/graphs/papers")->status / 100 == 2);
+    assert_status(POST(nodes, "/v1/graphs/papers/nodes"), 200);
+    const reply *r = train("gcn?", "epochs=20&name=made");
+    assert_json(r, "summary.accuracy.test", "1.0");
+    assert_status(POST("source,target\nnew,4\nnew,7\n", "/v1/graphs/papers/edges"), 200);
+    assert_json(POST(NULL, "/v1/graphs/papers/run/predict?model=made&nodes=new"), "rows.0.prediction", "'topic 1'");
 }
 
 static void bad_input_is_named(void **state) {
@@ -155,4 +250,7 @@ API_TESTS(API_TEST(networks_learn_and_never_see_test_labels), API_TEST(models_la
           API_TEST(a_spectral_model_serves_only_its_own_edges),
           API_TEST(attention_sums_to_one_over_a_node_and_its_neighbours),
           API_TEST(unsupervised_embeddings_serve_as_features_and_for_nearest),
-          API_TEST(several_labels_any_depth_and_patience), API_TEST(bad_input_is_named))
+          API_TEST(several_labels_any_depth_and_patience), API_TEST(bad_input_is_named),
+          API_TEST(a_network_is_a_method_of_the_tasks), API_TEST(direction_reaches_every_network),
+          API_TEST(edge_types_are_known_by_name_and_a_new_one_counts_as_none),
+          API_TEST(without_a_vector_column_a_network_makes_its_own_features))

@@ -6,12 +6,14 @@ import importlib
 import io
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import graphs
 import numpy as np
 import pandas as pd
 from harness import Edgewise, Race, report_figure, row, timed
+from labelled import Labelled, labelled
 from papers import papers
 
 MB = 1 << 20
@@ -37,11 +39,12 @@ def eigenvectors(service: Edgewise) -> Any:
 
 def race(algorithm: str, name: str, epochs: int, target: float) -> None:
     spectral = algorithm == "spectral_cnn"
+    settings = {"preset": "paper", "epochs": epochs, "patience": 0, "limit": 1}
     with Edgewise() as service:
         papers(name).send(service)
-        ours = service.run("g", algorithm, epochs=epochs, patience=0, limit=1)["summary"]["accuracy"]["test"]
+        ours = service.run("g", algorithm, **settings)["summary"]["accuracy"]["test"]
         memory = service.memory()
-        seconds, _ = timed(lambda: service.run("g", algorithm, epochs=epochs, patience=0, limit=1))
+        seconds, _ = timed(lambda: service.run("g", algorithm, **settings))
         basis = eigenvectors(service) if spectral else None
     work = f"{algorithm}, {epochs} epochs with validation" + (", eigenvectors known" if spectral else "")
     result = Race(work, name, seconds, target)
@@ -83,6 +86,36 @@ def networks_spectral_cnn() -> None:
     race("spectral_cnn", "coauthor_cs", 50, 5)
 
 
+def race_residual(method: str, graph: Labelled, figure: str, **settings: Any) -> None:
+    settings |= {"hidden": 64, "residual": True, "norm": "layer", "dropout": 0.2, "weight_decay": 0, "patience": 0}
+    with Edgewise() as service:
+        graph.send(service, graph.splits[0])
+        seconds, ours = timed(lambda: service.run("g", method, limit=1, **settings)["summary"][figure]["test"])
+    work = f"{method}, {settings['layers']} residual layers of 64, {settings['epochs']} epochs with validation"
+    result = Race(work, graph.name, seconds, 5)
+    with result.peer("PyTorch Geometric") as measure:
+        theirs = measure(importlib.import_module("pyg_residual").training(method, graph, settings)) / 100
+        assert ours > theirs - 0.1, f"{method} on {graph.name}: {figure} {ours} beside {theirs}"
+    result.report()
+
+
+@row
+def networks_rgcn() -> None:
+    """A node's features are the logs of how many edges of each type leave it and reach it."""
+    graph = labelled("aifb")
+    types, names = pd.factorize(graph.edges["type"])
+    counts = np.zeros((len(graph.labels), 2, len(names)), np.float32)
+    for side, nodes in enumerate(graph.ends):
+        np.add.at(counts, (nodes, side, types), 1)
+    features = np.log1p(counts.reshape(len(counts), -1))
+    race_residual("rgcn", replace(graph, features=features), "accuracy", layers=2, epochs=20, scale="none")
+
+
+@row
+def networks_deep() -> None:
+    race_residual("gcn", labelled("minesweeper"), "auc", layers=12, epochs=10, scale="none")
+
+
 @row
 def networks_million_nodes() -> None:
     """A node's class is whether its neighbours' mean `signal` is above zero, so only the edges can tell it."""
@@ -93,7 +126,7 @@ def networks_million_nodes() -> None:
     with Edgewise() as service:
         graph.send(service)
         service.ask("POST", "/v1/graphs/g/nodes", nodes.to_csv(index=False).encode())
-        trained = service.run("g", "graphsage", features=["signal"], epochs=1, limit=1)
+        trained = service.run("g", "graphsage", features=["signal"], preset="paper", epochs=1, limit=1)
         job = service.ask("GET", f"/v1/jobs/{trained['job']}")
         seconds, _ = timed(lambda: service.run("g", "predict", model=job["id"], nodes=["0"]))
     accuracy = trained["summary"]["accuracy"]["test"]

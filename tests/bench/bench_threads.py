@@ -45,4 +45,4 @@ def threads() -> None:
             graph.send(service)
             report_scaling(service, graph.name, algorithm, **params)
         SHAPES["social"].send(service, 1_000_000)
-        report_scaling(service, "social, 1M edges", "gat", features=["x0", "x1", "x2", "x3"], epochs=10)
+        report_scaling(service, "social, 1M edges", "gat", preset="paper", features=["x0", "x1", "x2", "x3"], epochs=10)

@@ -1,14 +1,19 @@
-"""Accuracy of the graph neural networks on Cora's public split, with default parameters."""
+"""Quality of the graph neural networks: beside their papers on Cora, and beside logistic regression on every graph."""
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from harness import Edgewise, report_figure, row
+import pandas as pd
+from harness import ROWS, Edgewise, report_figure, row
+from labelled import ACCURACY, AUC, F1_AT_K, PRECISION, REAL, Labelled, labelled, random_splits
 from papers import papers
 
 SEEDS = range(10)
+METHODS = ("gcn", "gat", "graphsage", "chebnet", "gin", "rgcn")
+FIGURES = {ACCURACY: "accuracy", F1_AT_K: "macro_f1_at_k", AUC: "auc", PRECISION: "average_precision"}
 
 
 def report(work: str, scores: list[float], beside: str, least: float) -> None:
@@ -26,15 +31,71 @@ def linear_accuracy(service: Edgewise, feature: str | dict[str, str]) -> float:
 
 @row
 def networks_accuracy() -> None:
+    published = {"gcn": 81.5, "chebnet": 81.2, "gat": 83.0}
     with Edgewise() as service:
         papers("Cora").send(service)
-        for algorithm, published in (("gcn", 81.5), ("chebnet", 81.2), ("gat", 83.0)):
-            scores = [test_accuracy(service, algorithm, seed=seed) for seed in SEEDS]
-            report(f"{algorithm} accuracy", scores, f"published {published}", published - 0.5)
-        report("spectral_cnn accuracy", [test_accuracy(service, "spectral_cnn", seed=seed) for seed in SEEDS], "", 78)
-        for aggregator, least in (("mean", 78), ("pool", 78), ("lstm", 75)):
-            scores = [test_accuracy(service, "graphsage", aggregator=aggregator, seed=seed) for seed in SEEDS]
-            report(f"graphsage accuracy, {aggregator}", scores, "", least)
+        for preset in ("auto", "paper"):
+            for algorithm in (*published, "spectral_cnn"):
+                scores = [test_accuracy(service, algorithm, preset=preset, seed=seed) for seed in SEEDS]
+                beside = f"published {published[algorithm]}" if algorithm in published else ""
+                report(f"{algorithm} accuracy, preset={preset}", scores, beside, published.get(algorithm, 78.5) - 0.5)
+            for aggregator, least in (("mean", 78), ("pool", 78), ("lstm", 75)):
+                settings = {"preset": preset, "aggregator": aggregator}
+                scores = [test_accuracy(service, "graphsage", seed=seed, **settings) for seed in SEEDS]
+                report(f"graphsage accuracy, {aggregator}, preset={preset}", scores, "", least)
+
+
+def test_figure(service: Edgewise, graph: Labelled, **params: Any) -> tuple[float, Any]:
+    """The graph's measure in percent, and the features that the job took."""
+    result = service.run("g", "node_classification", limit=1, **params)
+    features = service.ask("GET", f"/v1/jobs/{result['job']}")["params"]["features"]
+    return 100 * result["summary"][FIGURES[graph.measure]]["test"], features
+
+
+def beside_logistic_regression(name: str) -> None:
+    graph = labelled(name)
+    with Edgewise() as service:
+        graph.send(service, graph.splits[0])
+        for method in METHODS:
+            scores, features = zip(*(test_figure(service, graph, method=method, seed=s) for s in SEEDS), strict=True)
+            linear = np.mean(
+                [test_figure(service, graph, method="linear", features=features[s], seed=s)[0] for s in SEEDS[:3]]
+            )
+            figure, beside = f"{np.mean(scores):.1f} ± {np.std(scores):.1f}", f"logistic regression {linear:.1f}"
+            met = bool(np.mean(scores) >= linear - 1)
+            report_figure(f"{method}, {graph.measure}", name, figure, beside, f"{linear - 1:.1f}", met)
+
+
+# A row for each graph that has 500 test nodes or nearly, as in ONLY=networks_defaults_wiki.
+for graph_name in (name for name in REAL if name != "aifb"):
+    ROWS[f"networks_defaults_{graph_name.lower()}"] = partial(beside_logistic_regression, graph_name)
+
+
+@row
+def networks_typed_edges() -> None:
+    graph = labelled("aifb")
+    with Edgewise() as service:
+        graph.send(service, graph.splits[0])
+        scores = [test_figure(service, graph, method="rgcn", seed=seed)[0] for seed in SEEDS]
+    figure = f"{np.mean(scores):.1f} ± {np.std(scores):.1f}"
+    report_figure("rgcn accuracy", "aifb", figure, "published 95.8", "94", bool(np.mean(scores) >= 94))
+
+
+@row
+def networks_rare_positives() -> None:
+    """Two nodes in a hundred are positive. One of their eight features is higher, and half of their edges join two."""
+    random, n = np.random.default_rng(0), 3000
+    labels = pd.Series((random.random(n) < 0.02).astype(int))
+    rare = np.flatnonzero(labels)
+    ends = np.r_[random.integers(n, size=(3 * n, 2)), random.choice(rare, (3 * len(rare), 2))]
+    features = random.normal(size=(n, 8)).astype(np.float32)
+    features[rare, 0] += 1
+    graph = Labelled("2% positives", pd.DataFrame(ends, columns=["source", "target"]), labels, [], AUC, False, features)
+    with Edgewise() as service:
+        graph.send(service, random_splits(labels)[0])
+        for method in METHODS:
+            worst = min(test_figure(service, graph, method=method, seed=seed)[0] for seed in range(60))
+            report_figure(f"{method}, least AUC of 60 seeds", graph.name, f"{worst:.1f}", "", "over 50", worst > 50)
 
 
 @row

@@ -1,4 +1,4 @@
-"""The networks in PyTorch Geometric, with Edgewise's defaults, sparse features and cached normalisation.
+"""The networks in PyTorch Geometric, with the settings of preset=paper, sparse features and cached normalisation.
 
 ChebConv and SAGEConv take only dense features and aggregate them at full width, NeighborLoader needs a compiled
 extension, and there is no spectral layer. So those three are written on torch's own sparse products, which is faster.

@@ -58,6 +58,27 @@ EW_ALGORITHM(node_classification) = {
         "`c` times the cross-entropy of the training nodes plus half the sum of the squared coefficients, as "
         "scikit-learn's `LogisticRegression` does. The default features are then the vector column `features`, or else "
         "`structure`.\n\n"
+        "**Networks.** `method=gcn`, `gat`, `graphsage`, `chebnet`, `spectral_cnn`, `gin` or `rgcn` trains that graph "
+        "neural "
+        "network, whose layer the entry of the same name defines. Its features are the vector column `features`; or "
+        "else "
+        "`auto`, with `fastrp` if that lowers a linear model's `val` loss by 5%. "
+        "A `residual` network has a dense layer before its `layers` and one after them, and each layer between gives "
+        "h + ReLU(norm(f(h) + h W) + b), where f is the method's layer; so a dozen layers train (Luo, Shi and Wu "
+        "2024). "
+        "On a directed graph a network has the two dense layers too, and f also adds the mean over a node's successors "
+        "and that over its predecessors, each with weights of its own; `direction=undirected` leaves that out. "
+        "Without dense layers, the last layer gives the classes and has no activation.\n\n"
+        "With at most 40 training nodes a class and a wide, sparse vector, the default settings are the papers'. "
+        "Otherwise the network is residual, with layer norm and 64 wide, and its `weight_decay` falls as the labels "
+        "grow. Adam minimises the cross-entropy, and the epoch with the best `val` accuracy is kept; with two classes, "
+        "the best mean of AUC and average precision; with several labels, the least loss; with no `val` nodes, the "
+        "last. "
+        "Given 100 `val` nodes, with 10 of each of two classes, the outputs are calibrated on them. "
+        "A loss that stops being finite is `undefined`.\n\n"
+        "`preset=paper` takes the published settings. It does not calibrate, keeps the epoch with the best `val` "
+        "accuracy (with two classes, the least loss), takes `structure` where there is no vector column, and ignores "
+        "direction except in `rgcn`.\n\n"
         "**Named features.** Text and group numbers become one-hot, and an empty cell takes its feature's mean. Text "
         "whose values are mostly unique is refused. "
         "A feature that is the label, or was made from it through any number of jobs, is refused. So is one whose "
@@ -77,12 +98,14 @@ EW_ALGORITHM(node_classification) = {
                                   "Selects plain logistic regression, and says how much the training nodes count "
                                   "against its penalty.",
                                   .range = "[1e-30, 1e30]"},
+                                 EW_NETWORK_TASK_PARAMS,
                                  {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){EW_CLASSIFIER_COLUMNS, {0}},
-    .summary_fields = (const ew_field[]){EW_CLASSIFIER_METRICS, EW_CANDIDATES_FIELD, EW_IMPORTANCE_FIELD, {0}},
+    .summary_fields =
+        (const ew_field[]){EW_CLASSIFIER_METRICS, EW_CANDIDATES_FIELD, EW_IMPORTANCE_FIELD, EW_TRAINING_FIELDS, {0}},
     .run = run_node_classification,
     .apply = apply_node_classification,
-    .apply_outputs = "contributions",
+    .apply_outputs = "contributions|attention",
     .shift_invariant = true,
 };

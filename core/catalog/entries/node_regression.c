@@ -49,7 +49,8 @@ EW_ALGORITHM(node_regression) = {
     .summary =
         "Learns a node column of numbers, and predicts it for every node. It chooses its own features and model.",
     .details =
-        "It works as `node_classification` does, with the same features, candidates, blend and checks against "
+        "It works as `node_classification` does, with the same features, candidates, blend, networks and checks "
+        "against "
         "leaks. The linear candidates are ridge regressions, and everything minimises the squared error, so "
         "`prediction` estimates the mean. A label with a heavy tail (a kurtosis above 12), as amounts have, is learned "
         "as a logarithm that takes any sign. Its predictions are corrected to be means again (Duan 1983), and do not "
@@ -59,12 +60,13 @@ EW_ALGORITHM(node_regression) = {
         "nodes and other graphs.",
     .example = "label=node", /* the sample has no other numbers than its ids */
     .view = EW_VIEW_WEIGHTS | EW_VIEW_NONE,
-    .params = (const ew_param[]){EW_REGRESSOR_PARAMS, EW_METHOD_PARAM, {0}},
+    .params = (const ew_param[]){EW_REGRESSOR_PARAMS, EW_METHOD_PARAM, EW_NETWORK_TASK_PARAMS, {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){EW_REGRESSOR_COLUMNS, {0}},
-    .summary_fields = (const ew_field[]){EW_REGRESSOR_METRICS, EW_CANDIDATES_FIELD, EW_IMPORTANCE_FIELD, {0}},
+    .summary_fields =
+        (const ew_field[]){EW_REGRESSOR_METRICS, EW_CANDIDATES_FIELD, EW_IMPORTANCE_FIELD, EW_TRAINING_FIELDS, {0}},
     .run = run_node_regression,
     .apply = apply_node_regression,
-    .apply_outputs = "contributions",
+    .apply_outputs = "contributions|attention",
     .shift_invariant = true,
 };

@@ -26,6 +26,10 @@ static inline ew_text ew_class_name_in(ew_text label) {
 ew_status ew_classes_save(ew_task *t, const ew_classes *classes, ew_model m);
 ew_status ew_classes_load(ew_task *t, ew_model m, ew_classes *classes);
 
+static inline bool ew_model_has_classes(ew_model m) {
+    return ew_model_has(m, "classes/names");
+}
+
 static inline bool ew_model_has_positive_class(ew_model m) {
     return ew_model_has(m, "classes/positive");
 }
