@@ -45,7 +45,6 @@
 
 typedef struct {
     ew_classification task;
-    ew_features x; /* a row for each node */
 } ew_classifier;
 
 /* How the parameter `multilabel` says to read a cell such as `a|b`. */

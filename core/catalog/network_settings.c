@@ -23,6 +23,7 @@ static const struct method {
     {"graphsage", &ew_sage_mean, {128, 0, 0, 0.5, 0.01, 5e-4, EW_DEFAULT_STEPS}},
     {"chebnet", &ew_chebnet, {16, 200, 0, 0.5, 0.01, 5e-4}},
     {"spectral_cnn", &ew_spectral_cnn, {16, 200, 0, 0.5, 0.01, 5e-4}},
+    {"gin", &ew_gin, {64, 200, 0, 0.5, 0.01, 0}},
     {"rgcn", &ew_rgcn, {16, 50, 0, 0, 0.01, 0}},
 };
 

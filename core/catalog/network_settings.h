@@ -8,7 +8,7 @@
 #include "core/gnn/node_head.h"
 
 /* clang-format off */
-#define EW_NETWORK_METHODS "gcn|gat|graphsage|chebnet|spectral_cnn|rgcn"
+#define EW_NETWORK_METHODS "gcn|gat|graphsage|chebnet|spectral_cnn|gin|rgcn"
 
 #define EW_NETWORK_PARAMS                                                                                              \
     {"preset", EW_PARAM_TEXT,                                                                                          \
@@ -48,6 +48,8 @@
     EW_NETWORK_PARAMS, EW_GAT_PARAMS(NULL), EW_CHEBNET_PARAMS(NULL), EW_GRAPHSAGE_PARAMS(NULL, NULL, NULL, NULL),      \
     EW_SPECTRAL_CNN_PARAMS(NULL)
 /* clang-format on */
+
+enum { EW_DEFAULT_STEPS = 200 }; /* about how many steps of Adam a training takes */
 
 /* For a task: the entry of the network that `method` names; or with `auto`, of the first that takes every network
  * parameter that was given. It records the method, and the entry's defaults. *entry is NULL if no network is asked for.

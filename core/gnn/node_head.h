@@ -26,9 +26,3 @@ ew_status ew_node_head_open(ew_node_head *h, ew_head *head);
 
 /* Opens the head, trains to the end, and fills h->inference. */
 ew_status ew_train_on_nodes(ew_node_head *h, const ew_network_training *training, ew_trainer *trainer);
-
-/* For training in mini-batches on so many nodes: the epochs that make about EW_DEFAULT_STEPS steps, but at least 3. */
-enum { EW_DEFAULT_STEPS = 200 };
-static inline uint32_t ew_default_epochs(const ew_architecture *design, size_t nodes) {
-    return EW_MAX(EW_DEFAULT_STEPS / (nodes / design->batch_size + 1), 3);
-}

@@ -11,6 +11,7 @@ static const char *const networks[] = {"gcn?",
                                        "gcn?preset=paper&",
                                        "gat?preset=paper&epochs=60&",
                                        "gcn?layers=12&hidden=16&epochs=40&",
+                                       "gin?hidden=16&epochs=30&",
                                        "rgcn?hidden=16&epochs=30&",
                                        "spectral_cnn?k=4&",
                                        "spectral_cnn?k=4&smooth=false&"};
@@ -182,7 +183,8 @@ static void upload_hubs(bool by_direction) {
 #define QUICK "features=x&hidden=8&layers=1&epochs=40&limit=2"
 
 static void direction_reaches_every_network(void **state) {
-    static const char *const methods[] = {"gcn", "gat&heads=1", "graphsage", "chebnet", "spectral_cnn&k=1", "rgcn"};
+    static const char *const methods[] = {"gcn", "gat&heads=1", "graphsage", "chebnet", "spectral_cnn&k=1",
+                                          "gin", "rgcn"};
     upload_hubs(true);
     for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
         const char *query = text_of("node_classification?" QUICK "&method=%s", methods[i]);

@@ -126,6 +126,21 @@ EW_ALGORITHM(spectral_cnn) = {
     .transductive = true,
 };
 
+EW_ALGORITHM(gin) = {
+    .name = "gin",
+    .group = "learning",
+    .summary = "Labels nodes with a graph isomorphism network, which sums neighbours and so can count them.",
+    .details = "A layer (Xu, Hu, Leskovec and Jegelka 2019) is h′_i = ReLU(MLP(h_i + Σ h_j)) over the neighbours j, "
+               "where the MLP has one hidden layer." TRAINING_DETAILS INDUCTIVE_DETAILS,
+    .view = EW_VIEW_NONE,
+    .params = (const ew_param[]){COMMON_PARAMS, {0}},
+    .rows = EW_ROW_PER_NODE,
+    .columns = columns,
+    .summary_fields = summary_fields,
+    .run = ew_run_network,
+    .apply = ew_apply_network,
+};
+
 EW_ALGORITHM(rgcn) = {
     .name = "rgcn",
     .group = "learning",

@@ -1,42 +1,16 @@
 #include "core/catalog/explain.h"
 #include "core/catalog/regressor.h"
 
-typedef struct {
-    ew_regression task;
-    ew_result result;
-    ew_matrix scores;
-} attempt;
-
-static ew_status train(ew_task *t, const ew_input *in, attempt *a) {
-    ew_target target = ew_regression_target(&a->task);
-    return ew_train_node_model(t, in, &target, &a->task.examples, a->task.slope, &a->result, &a->scores);
-}
-
-static ew_status try_without_log(ew_task *t, const ew_input *in, attempt *best) {
-    attempt plain;
-    bool better;
-    EW_TRY(ew_regression_without_log(t, &best->task, &plain.task));
-    EW_TRY(ew_result_open(t, &plain.result));
-    plain.result.table = best->result.table;
-    EW_TRY(train(t, in, &plain));
-    EW_TRY(ew_predicts_better(t, &plain.task, &plain.scores, &best->task, &best->scores, &better));
-    if (better)
-        *best = plain;
-    return EW_OK;
+static ew_status train(ew_task *t, const ew_input *in, const void *context, ew_regression *task, ew_result *out,
+                       ew_matrix *scores) {
+    ew_target target = ew_regression_target(task);
+    return ew_train_node_model(t, in, &target, &task->examples, task->slope, out, scores);
 }
 
 static ew_status run_node_regression(ew_task *t, const ew_input *in, ew_result *out) {
-    attempt best = {.result = *out};
-    EW_TRY(ew_regressor_read_labels(t, in, &best.task));
-    ew_phases phases = ew_phases_begin(t, 1 + ew_may_do_without_log(&best.task));
-    ew_phase(&phases, NULL, 1);
-    EW_TRY(train(t, in, &best));
-    ew_phase(&phases, NULL, 1);
-    if (ew_may_do_without_log(&best.task))
-        EW_TRY(try_without_log(t, in, &best));
-    ew_phases_end(&phases);
-    *out = best.result;
-    return ew_regressor_report(t, &best.task, &best.scores, out);
+    ew_regression task;
+    EW_TRY(ew_regressor_read_labels(t, in, &task));
+    return ew_regressor_run(t, in, &task, train, NULL, out);
 }
 
 static ew_status apply_node_regression(ew_task *t, const ew_input *in, const ew_result *trained, ew_result *out) {
