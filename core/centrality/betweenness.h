@@ -26,7 +26,8 @@ typedef struct {
     const ew_graph *graph, *reversed; /* the same, if undirected */
     ew_node samples;                  /* how many sources to draw, from 1 to n; n gives the exact answer */
     uint64_t seed;
-    bool normalized; /* divide by the number of pairs without v */
+    bool normalized; /* divide by the number of pairs that could count */
+    bool endpoints;  /* a path counts for its two ends as well */
 } ew_betweenness;
 
 /* Into how many shards a search from so many sources is worth dividing; at least 1. */
@@ -39,3 +40,8 @@ ew_status ew_betweenness_add_shard(ew_task *t, const ew_betweenness *b, unsigned
 
 /* Turns the sums of all shards into score[n]. It does not need b->reversed. */
 void ew_betweenness_scores(const ew_betweenness *b, const uint64_t *sums, double *score);
+
+/* The same measure for edges, in a graph without loops: fills score[entries], where both entries of an undirected edge
+ * get the whole of its score. Each thread needs about 30 more bytes an entry.
+ * Source: Brandes 2008, "On Variants of Shortest-Path Betweenness Centrality and their Generic Computation". */
+ew_status ew_edge_betweenness(ew_task *t, const ew_betweenness *b, double *score);

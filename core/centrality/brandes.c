@@ -63,16 +63,18 @@ static ew_status count_paths(ew_task *t, ew_brandes *b) {
 static void accumulate_dependencies(ew_brandes *b) {
     const ew_path_search *s = &b->search;
     const ew_node *successor = (const ew_node *)((char *)b->steps.data + b->steps.size);
-    for (ew_node i = s->reached - 1; i > 0; i--) {
+    for (ew_node i = s->reached; i-- > 0;) {
         ew_node u = s->order[i];
         path_count *here = &b->counts[u];
         double onward = 0;
         for (uint32_t k = 0; k < here->successors; k++) {
             const path_count *next = &b->counts[*--successor];
-            onward += rescaled(next->share, here->scale, next->scale);
+            double share = rescaled(next->share, here->scale, next->scale);
+            ew_credit_edge(b, s->order[0], u, *successor, here->sigma * share);
+            onward += share;
         }
         here->share = b->multiplicity[u].mass / here->sigma + b->multiplicity[u].copies * onward;
-        b->total[u] += ew_to_fixed_point(b->source_mass[s->order[0]] * (here->sigma * onward));
+        ew_credit_node(b, s->order[0], u, here->sigma * onward, b->multiplicity[u].mass);
     }
 }
 
@@ -88,18 +90,20 @@ static ew_status add_source(ew_task *t, ew_brandes *b, ew_node source) {
 }
 
 ew_status ew_brandes_open(ew_task *t, const ew_graph *g, const ew_multiplicity *multiplicity, const double *source_mass,
-                          ew_brandes *b) {
-    size_t n = g->n;
-    *b = (ew_brandes){.graph = g, .multiplicity = multiplicity, .source_mass = source_mass};
-    EW_NEW(t, b->total, n);
+                          ew_path_credit credit, ew_brandes *b) {
+    size_t n = g->n, credited = credit == EW_FOR_ENTRIES ? ew_entries(g) : n;
+    *b = (ew_brandes){.graph = g, .multiplicity = multiplicity, .source_mass = source_mass, .credit = credit};
+    EW_NEW(t, b->total, credited);
     EW_NEW(t, b->sigma, n * EW_SOURCE_LANES);
-    EW_NEW(t, b->delta, n);
+    EW_NEW(t, b->delta, credited);
     EW_NEW(t, b->seen, n);
     EW_NEW(t, b->arriving, n);
     EW_NEW(t, b->reached, n + 1);
     if (g->values) {
         EW_TRY(ew_multi_source_paths_open(t, g, &b->distances));
         EW_NEW(t, b->tight, ew_entries(g));
+        if (credit == EW_FOR_ENTRIES)
+            EW_NEW(t, b->tight_places, ew_entries(g));
         EW_NEW(t, b->first_tight, n);
         EW_NEW(t, b->end_tight, n);
         EW_NEW(t, b->in_degree, n * EW_SOURCE_LANES);

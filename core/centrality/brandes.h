@@ -4,7 +4,7 @@
  *     delta[v] = sigma[v] * the sum over its successors w of (1 + delta[w]) / sigma[w],
  *
  * which is what the source adds to the betweenness of v. The code calls a term of that sum the `share` of w. In a
- * reduced graph the 1 becomes w's mass.
+ * reduced graph the 1 becomes w's mass. The edge from v to w carries sigma[v] times that share.
  *
  *   brandes.simd.c    takes 16 sources at once, and is the usual way;
  *   brandes.c         takes one source, when sigma is too large for a double or a length is nearly 0;
@@ -54,24 +54,30 @@ typedef struct {
 /* Errors: EW_UNDEFINED if they are far more than the edges. Counting them is #P-hard in general. */
 ew_status ew_list_zero_paths(ew_task *t, const ew_graph *g, ew_zero_paths *zeros);
 
+/* What a shortest path counts for. The last two need a graph whose twins have not been merged. */
+typedef enum { EW_FOR_INNER_NODES, EW_FOR_ALL_NODES, EW_FOR_ENTRIES } ew_path_credit;
+
 /* What one thread works with. Between batches all that is indexed by node is zero, except `total`. */
 typedef struct {
     alignas(64) const ew_graph *graph;
     const ew_multiplicity *multiplicity;
     const double *source_mass; /* [n]: for how many sources a node stands */
-    ew_fixed_point *total;     /* [n]: the dependencies of all sources so far */
+    ew_path_credit credit;
+    ew_fixed_point *total; /* [n], or [entries] if those get the credit: the dependencies of all sources so far */
 
     /* For all sources at once. */
-    double *sigma, *delta;         /* [n][EW_SOURCE_LANES]; [n], summed over the lanes */
+    double *sigma, *delta;         /* [n][EW_SOURCE_LANES]; like `total`, summed over the lanes */
     ew_lane_mask *seen, *arriving; /* [n]: lanes that have reached a node; that do so at the next level */
     ew_node *reached;              /* [n + 1] */
     ew_buffer visits, steps;
+    ew_buffer places; /* if entries get the credit: where in its row each step is, as a uint32_t */
 
     /* Beside those, if there are lengths. */
     ew_multi_source_paths distances;
     ew_dag_edge *tight; /* all edges on shortest paths; a node's are from first_tight[u] up to end_tight[u] */
     uint64_t *first_tight, *end_tight;
-    double *in_degree; /* [n][EW_SOURCE_LANES]: the tight edges into a node that have not been taken yet */
+    uint32_t *tight_places; /* like `places` */
+    double *in_degree;      /* [n][EW_SOURCE_LANES]: the tight edges into a node that have not been taken yet */
 
     /* For one source at a time; made when first needed. */
     ew_path_search search;
@@ -83,7 +89,22 @@ typedef struct {
 } ew_brandes;
 
 ew_status ew_brandes_open(ew_task *t, const ew_graph *g, const ew_multiplicity *multiplicity, const double *source_mass,
-                          ew_brandes *b);
+                          ew_path_credit credit, ew_brandes *b);
+
+/* Credits node v with so many paths that lead on from it, and with so many that end there. */
+static inline void ew_credit_node(const ew_brandes *b, ew_node source, ew_node v, double onward, double ending) {
+    if (b->credit == EW_FOR_ALL_NODES)
+        onward += v == source ? 0 : ending;
+    else if (b->credit == EW_FOR_ENTRIES || v == source)
+        return;
+    b->total[v] += ew_to_fixed_point(b->source_mass[source] * onward);
+}
+
+/* Credits the edge from u to v with so many paths. */
+static inline void ew_credit_edge(const ew_brandes *b, ew_node source, ew_node u, ew_node v, double paths) {
+    if (b->credit == EW_FOR_ENTRIES)
+        b->total[ew_entry_from(b->graph, u, v)] += ew_to_fixed_point(b->source_mass[source] * paths);
+}
 
 /* Adds the dependencies of up to EW_SOURCE_LANES distinct sources to b->total. It is fastest if they lie close
  * together. */

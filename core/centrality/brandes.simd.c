@@ -16,6 +16,9 @@ static const double MAX_SIGMA = 0x1p900;
 /* How many visits or steps early their memory is asked for. */
 enum { AHEAD = 8 };
 
+/* For the passes, so that each case of their flags gets a loop of its own. */
+#define SPECIALIZED static inline __attribute__((always_inline))
+
 typedef struct {
     ew_node node;
     uint32_t steps;
@@ -58,24 +61,29 @@ static inline ew_status begin_level(ew_task *t, ew_brandes *b, trail *r, size_t 
 }
 
 /* Lists the edges that take some of these lanes somewhere new. A branch on that could not be predicted, so each edge is
- * written and only the count depends on the test. */
-static inline uint32_t find_steps(const ew_graph *g, const ew_lane_mask *seen, visit at, ew_dag_edge *steps) {
+ * written and only the count depends on the test. `places` may be NULL. */
+SPECIALIZED uint32_t find_steps(const ew_graph *g, const ew_lane_mask *seen, visit at, ew_dag_edge *steps,
+                                uint32_t *places) {
     size_t count = 0;
-    for (const ew_node *v = ew_neighbors(g, at.node), *end = v + ew_degree(g, at.node); v < end; v++) {
+    for (const ew_node *row = ew_neighbors(g, at.node), *v = row, *end = v + ew_degree(g, at.node); v < end; v++) {
         unsigned lanes = at.lanes & ~(unsigned)seen[*v];
         steps[count] = (ew_dag_edge){*v, (ew_lane_mask)lanes};
+        if (places)
+            places[count] = (uint32_t)(v - row);
         count += lanes != 0;
     }
     return (uint32_t)count;
 }
 
 /* The same with lengths: the tight edges that lie in some of these lanes. */
-static inline uint32_t pick_steps(const ew_brandes *b, visit at, ew_dag_edge *steps) {
+SPECIALIZED uint32_t pick_steps(const ew_brandes *b, visit at, ew_dag_edge *steps, uint32_t *places) {
     size_t count = 0;
     for (const ew_dag_edge *to = b->tight + b->first_tight[at.node], *end = b->tight + b->end_tight[at.node]; to < end;
          to++) {
         unsigned lanes = at.lanes & to->lanes;
         steps[count] = (ew_dag_edge){to->node, (ew_lane_mask)lanes};
+        if (places)
+            places[count] = b->tight_places[to - b->tight];
         count += lanes != 0;
     }
     return (uint32_t)count;
@@ -111,8 +119,8 @@ static inline void take_steps(const ew_brandes *b, visit at, const ew_dag_edge *
     }
 }
 
-/* The forward pass, level by level. It is inlined so that `lengths` is a constant. */
-static inline __attribute__((always_inline)) ew_status count_paths(ew_task *t, ew_brandes *b, trail *r, bool lengths) {
+/* The forward pass, level by level. */
+SPECIALIZED ew_status count_paths(ew_task *t, ew_brandes *b, trail *r, bool lengths, bool entries) {
     const ew_graph g = *b->graph;
     for (size_t next = 0; next < r->visits;) {
         size_t first_step = r->steps;
@@ -127,7 +135,14 @@ static inline __attribute__((always_inline)) ew_status count_paths(ew_task *t, e
             b->steps.size = r->steps * sizeof(ew_dag_edge);
             EW_TRY(ew_buffer_reserve(t, &b->steps, degree * sizeof(ew_dag_edge)));
             ew_dag_edge *steps = (ew_dag_edge *)b->steps.data + r->steps;
-            r->steps += at->steps = lengths ? pick_steps(b, *at, steps) : find_steps(&g, b->seen, *at, steps);
+            uint32_t *places = NULL;
+            if (entries) {
+                b->places.size = r->steps * sizeof *places;
+                EW_TRY(ew_buffer_reserve(t, &b->places, degree * sizeof *places));
+                places = (uint32_t *)b->places.data + r->steps;
+            }
+            at->steps = lengths ? pick_steps(b, *at, steps, places) : find_steps(&g, b->seen, *at, steps, places);
+            r->steps += at->steps;
             take_steps(b, *at, steps, lengths);
             EW_TRY(ew_check_after(t, &r->unchecked, degree));
         }
@@ -140,6 +155,7 @@ static inline __attribute__((always_inline)) ew_status count_paths(ew_task *t, e
 static inline uint64_t find_tight(const ew_brandes *b, const ew_graph *g, ew_node u, uint64_t count) {
     double *distance = b->distances.distance;
     ew_dag_edge *tight = b->tight;
+    uint32_t *places = b->tight_places;
     unsigned reached = b->distances.lanes[u];
     ew_vf64 here[PARTS];
     FOR_PARTS(p)
@@ -149,6 +165,8 @@ static inline uint64_t find_tight(const ew_brandes *b, const ew_graph *g, ew_nod
         FOR_PARTS(p)
             slack |= lanes_below(p, parts_of(distance, g->targets[e])[p] * EW_LENGTH_TIE, here[p] + g->values[e]);
         tight[count] = (ew_dag_edge){g->targets[e], (ew_lane_mask)(reached & ~slack)};
+        if (places)
+            places[count] = (uint32_t)(e - g->offsets[u]);
         count += (reached & ~slack) != 0;
     }
     return count;
@@ -181,15 +199,17 @@ static inline ew_status build_dag(ew_task *t, ew_brandes *b, bool *acyclic) {
     return EW_OK;
 }
 
-/* The backward pass: fills b->delta from all visits but the first `sources`, and says whether sigma stayed in range. */
-static inline ew_status accumulate_dependencies(ew_task *t, const ew_brandes *b, trail *r, unsigned sources,
-                                                double *source_mass, bool *in_range) {
+/* The backward pass: fills b->delta from the visits, of which the first `sources` are those at the sources, and says
+ * whether sigma stayed in range. */
+SPECIALIZED ew_status accumulate_dependencies(ew_task *t, const ew_brandes *b, trail *r, unsigned sources,
+                                              double *source_mass, ew_path_credit credit, bool *in_range) {
     const visit *visits = b->visits.data;
     const ew_dag_edge *steps = b->steps.data;
-    size_t step = r->steps;
+    const uint32_t *places = b->places.data;
+    size_t step = r->steps, first = credit == EW_FOR_INNER_NODES ? sources : 0;
     double *sigma = b->sigma;
     ew_vf64 sigma_sum = {0};
-    for (size_t i = r->visits; i-- > sources;) {
+    for (size_t i = r->visits; i-- > first;) {
         visit at = visits[i];
         prefetch_visit(b, visits[i - EW_MIN(i, 2 * AHEAD)].node);
         ew_multiplicity node = b->multiplicity[at.node];
@@ -197,19 +217,55 @@ static inline ew_status accumulate_dependencies(ew_task *t, const ew_brandes *b,
         for (uint32_t k = 0; k < at.steps; k++) {
             ew_dag_edge to = steps[--step];
             prefetch_lanes(sigma, steps[step - EW_MIN(step, 2 * AHEAD)].node);
-            FOR_PARTS(p)
-                onward[p] += only(to.lanes, p, parts_of(sigma, to.node)[p]);
+            ew_vf64 carried = {0};
+            FOR_PARTS(p) {
+                ew_vf64 share = only(to.lanes, p, parts_of(sigma, to.node)[p]);
+                onward[p] += share;
+                carried += here[p] * share;
+            }
+            if (credit == EW_FOR_ENTRIES)
+                b->delta[b->graph->offsets[at.node] + places[step]] += sum_of(carried);
         }
         FOR_PARTS(p) {
             ew_vf64 share = parts_of(source_mass, 0)[p] * node.mass / here[p] + node.copies * onward[p];
             sigma_sum += here[p];
             delta += here[p] * onward[p];
+            if (credit == EW_FOR_ALL_NODES && i >= sources)
+                delta += only(at.lanes, p, parts_of(source_mass, 0)[p] * node.mass);
             here[p] = choose(at.lanes, p, share, here[p]);
         }
-        b->delta[at.node] += sum_of(delta);
+        if (credit != EW_FOR_ENTRIES)
+            b->delta[at.node] += sum_of(delta);
         EW_TRY(ew_check_after(t, &r->unchecked, at.steps));
     }
     *in_range = sum_of(sigma_sum) < MAX_SIGMA;
+    return EW_OK;
+}
+
+/* Moves the batch's dependencies to the totals, or if they are of no use drops them; and clears the nodes it reached.
+ */
+SPECIALIZED void end_batch(const ew_brandes *b, const trail *r, bool entries, bool useful) {
+    const ew_brandes same = *b;
+    for (ew_node i = 0; i < r->reached; i++) {
+        ew_node u = same.reached[i];
+        uint64_t begin = entries ? same.graph->offsets[u] : u, end = entries ? same.graph->offsets[u + 1] : begin + 1;
+        for (uint64_t at = begin; at < end; at++) {
+            same.total[at] += useful ? ew_to_fixed_point(same.delta[at]) : 0;
+            same.delta[at] = 0;
+        }
+        same.seen[u] = 0;
+        FOR_PARTS(p)
+            parts_of(same.sigma, u)[p] = (ew_vf64){0};
+    }
+}
+
+SPECIALIZED ew_status run_passes(ew_task *t, ew_brandes *b, trail *r, double *source_mass, ew_path_credit credit,
+                                 bool *added) {
+    unsigned sources = r->reached;
+    bool entries = credit == EW_FOR_ENTRIES;
+    EW_TRY(b->graph->values ? count_paths(t, b, r, true, entries) : count_paths(t, b, r, false, entries));
+    EW_TRY(accumulate_dependencies(t, b, r, sources, source_mass, credit, added));
+    end_batch(b, r, entries, *added);
     return EW_OK;
 }
 
@@ -231,15 +287,9 @@ ew_status EW_SIMD(ew_brandes_in_lanes)(ew_task *t, ew_brandes *b, const ew_node 
         b->sigma[(size_t)s * EW_SOURCE_LANES + lane] = 1;
         source_mass[lane] = b->source_mass[s];
     }
-    EW_TRY(b->graph->values ? count_paths(t, b, &r, true) : count_paths(t, b, &r, false));
-    EW_TRY(accumulate_dependencies(t, b, &r, count, source_mass, added));
-    for (ew_node i = 0; i < r.reached; i++) {
-        ew_node u = b->reached[i];
-        b->total[u] += *added ? ew_to_fixed_point(b->delta[u]) : 0;
-        b->delta[u] = 0;
-        b->seen[u] = 0;
-        FOR_PARTS(p)
-            parts_of(b->sigma, u)[p] = (ew_vf64){0};
+    switch (b->credit) {
+    case EW_FOR_INNER_NODES: return run_passes(t, b, &r, source_mass, EW_FOR_INNER_NODES, added);
+    case EW_FOR_ALL_NODES: return run_passes(t, b, &r, source_mass, EW_FOR_ALL_NODES, added);
+    default: return run_passes(t, b, &r, source_mass, EW_FOR_ENTRIES, added);
     }
-    return EW_OK;
 }

@@ -107,6 +107,7 @@ static ew_status gather_legs(ew_task *t, const ew_brandes *b, const ew_zero_path
     const zero_step *steps = zeros->steps + zeros->first[x];
     struct ew_zero_count *counts = b->zero_counts;
     ew_node source = b->search.order[0];
+    long double entering = counts[x].entering;
     size_t legs = zeros->first[x + 1] - zeros->first[x];
     memset(b->onward, 0, legs * sizeof *b->onward);
     for (size_t leg = legs; leg-- > 0;) {
@@ -115,11 +116,15 @@ static ew_status gather_legs(ew_task *t, const ew_brandes *b, const ew_zero_path
             continue;
         long double onward = b->onward[leg];
         for (uint64_t e = g->offsets[y]; e < g->offsets[y + 1]; e++)
-            if (leads_on(b, x, y, e))
+            if (leads_on(b, x, y, e)) {
                 onward += counts[g->targets[e]].share;
-        if (y != source)
-            b->total[y] += ew_to_fixed_point(b->source_mass[source] * (double)(counts[x].entering * onward));
-        *(leg ? &b->onward[steps[leg].parent] : &counts[x].share) += b->multiplicity[y].mass / counts[y].sigma + onward;
+                ew_credit_edge(b, source, y, g->targets[e], (double)(entering * counts[g->targets[e]].share));
+            }
+        long double ending = b->multiplicity[y].mass / counts[y].sigma;
+        ew_credit_node(b, source, y, (double)(entering * onward), (double)(entering * ending));
+        if (leg)
+            ew_credit_edge(b, source, steps[steps[leg].parent].node, y, (double)(entering * (ending + onward)));
+        *(leg ? &b->onward[steps[leg].parent] : &counts[x].share) += ending + onward;
         EW_TRY(ew_check_after(t, unchecked, ew_degree(g, y)));
     }
     return EW_OK;

@@ -2,10 +2,10 @@
 
 #include <assert.h>
 
+#include "core/centrality/closeness_sums.h"
 #include "core/centrality/degree_one.h"
 #include "core/graph/csr.h"
 #include "core/graph/reorder.h"
-#include "core/paths/multi_source_bfs.h"
 #include "core/paths/multi_source_paths.h"
 
 typedef struct {
@@ -58,17 +58,11 @@ static ew_status sum_hops(ew_task *t, work *w) {
     EW_TRY(group_targets(t, w));
     ew_pieces pieces = ew_pieces_of(w->groups.size / sizeof(target_group), 1);
     unsigned slots = ew_slots(t, pieces);
-    uint64_t one = w->inverses ? 1ULL << __builtin_clzll(w->graph.n | 1) : 0; /* n of them just fit */
-    EW_TRY(ew_msbfs_open(t, &w->graph, &w->reversed, one, slots, &w->bfs));
+    EW_TRY(ew_msbfs_open(t, &w->graph, &w->reversed, ew_closeness_unit(w->inverses, w->graph.n), slots, &w->bfs));
     EW_TRY(ew_for_progress(t, pieces, bfs_piece, w));
     for (ew_node u = 0; u < w->graph.n; u++) {
-        uint64_t sum = 0, reached = 0;
-        for (unsigned slot = 0; slot < slots; slot++) {
-            sum += w->bfs[slot].nodes[u].sum;
-            reached += w->bfs[slot].nodes[u].reached;
-        }
-        w->sum[u] = (double)sum / (double)EW_MAX(one, 1);
-        w->reached[u] = (double)(reached - 1);
+        ew_total_of_searches(w->bfs, slots, u, &w->sum[u], &w->reached[u]);
+        w->reached[u]--;
     }
     return EW_OK;
 }
@@ -141,9 +135,8 @@ ew_status ew_closeness(ew_task *t, const ew_graph *g, const ew_graph *reversed, 
     EW_NEW(t, reached, g->n);
     EW_TRY(g->directed || kind == EW_HARMONIC ? sum_distances(t, g, reversed, NULL, kind == EW_HARMONIC, score, reached)
                                               : sum_with_reduction(t, g, score, reached));
-    for (ew_node u = 0; kind != EW_HARMONIC && u < g->n; u++)
-        if (reached[u] > 0)
-            score[u] = kind == EW_CLOSENESS ? 1 / score[u] : reached[u] / score[u] * (reached[u] / (g->n - 1));
+    for (ew_node u = 0; u < g->n; u++)
+        score[u] = ew_closeness_score(kind, score[u], reached[u], g->n);
     ew_scope_close(t, scope);
     return EW_OK;
 }

@@ -19,4 +19,11 @@ typedef enum {
 /* `reversed` is g itself if that is undirected. The caller owns score[g->n]. */
 ew_status ew_closeness(ew_task *t, const ew_graph *g, const ew_graph *reversed, ew_closeness_kind kind, double *score);
 
+/* The same, estimated from the distances to a sample of targets: `samples` of them, from 2 to n - 1, in each weak
+ * component. A component with no more nodes than that, or with very few, is exact. The sums and r are unbiased. Cost:
+ * O(samples · m) at most, or O(samples · m log n) with lengths. Source: Eppstein and Wang 2004, "Fast Approximation of
+ * Centrality". */
+ew_status ew_sampled_closeness(ew_task *t, const ew_graph *g, const ew_graph *reversed, ew_closeness_kind kind,
+                               ew_node samples, uint64_t seed, double *score);
+
 ew_node ew_count_infinite_scores(const double *score, ew_node n);

@@ -20,10 +20,6 @@ static void peel(const ew_graph *g, uint32_t *degree, ew_reduced_graph *f) {
         }
 }
 
-static ew_node size_of_component(const ew_reduced_graph *f, ew_node u) {
-    return ew_component_size(&f->components, f->components.of[u]);
-}
-
 typedef struct {
     const ew_graph *graph;
     const uint32_t *degree;
@@ -75,7 +71,7 @@ ew_status ew_reduce_degree_one(ew_task *t, const ew_graph *g, ew_reduced_graph *
     peel(g, degree, f);
     EW_TRY(ew_weak_components(t, g, &f->components));
     for (ew_node u = 0; u < g->n; u++) /* from the branches to the rest */
-        f->pairs[u] += (uint64_t)(f->mass[u] - 1) * (size_of_component(f, u) - f->mass[u]);
+        f->pairs[u] += (uint64_t)(f->mass[u] - 1) * (ew_size_of_component_at(f, u) - f->mass[u]);
     EW_TRY(keep_core(t, g, degree, &f->core));
     ew_free(t, degree);
     return EW_OK;
@@ -93,7 +89,7 @@ ew_status ew_restore_tree_distances(ew_task *t, const ew_reduced_graph *f, doubl
     for (ew_node i = f->leaf_count; i-- > 0;) {
         struct ew_leaf leaf = f->leaves[i];
         sums[leaf.node] =
-            sums[leaf.parent] + leaf.length * (size_of_component(f, leaf.node) - 2.0 * f->mass[leaf.node]);
+            sums[leaf.parent] + leaf.length * (ew_size_of_component_at(f, leaf.node) - 2.0 * f->mass[leaf.node]);
     }
     ew_free(t, in_trees);
     return EW_OK;

@@ -28,6 +28,11 @@ typedef struct {
 
 ew_status ew_reduce_degree_one(ew_task *t, const ew_graph *g, ew_reduced_graph *reduced);
 
+/* In the original graph. */
+static inline ew_node ew_size_of_component_at(const ew_reduced_graph *reduced, ew_node u) {
+    return ew_component_size(&reduced->components, reduced->components.of[u]);
+}
+
 /* Twins are neighbours that have the same other neighbours, as the authors of one paper do. If there are no lengths
  * they lie on the same shortest paths, so one can stand for all. */
 ew_status ew_merge_twins(ew_task *t, ew_reduced_graph *reduced);

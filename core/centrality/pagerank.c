@@ -1,9 +1,8 @@
 /* Power iteration in which each node pulls from its in-neighbours, so that a score has one writer and one order of
  * addition. A round shrinks the error by `damping` at least, so the last change bounds what is left.
  *
- * On an undirected graph the scores are Dy, where (D − damping·A)y is the jump. That matrix is symmetric, so conjugate
- * gradients (Hestenes and Stiefel 1952) get there in about the square root as many rounds, and the power iteration only
- * confirms it. */
+ * On an undirected graph conjugate gradients get there in far fewer rounds, and the power iteration only confirms it.
+ */
 #include "core/centrality/pagerank.h"
 
 #include <assert.h>
@@ -11,6 +10,7 @@
 #include <math.h>
 
 #include "core/base/memory.h"
+#include "core/centrality/conjugate_gradients.h"
 #include "core/graph/degree.h"
 #include "core/linalg/spmv.h"
 
@@ -21,27 +21,25 @@ static const double STALLED_TOLERANCE = 1e-7; /* what will do if rounding stands
 typedef struct {
     double error;         /* by how much the scores miss their equations */
     long double followed; /* the score that is not at a dead end */
-    double inner;         /* the inner product that conjugate gradients need next */
 } totals;
 
 typedef struct {
     const ew_graph *reversed;
     double *strength;
-    bool *is_source;      /* NULL if every node is */
-    double damping, jump; /* the second is what each source gets */
-    double tolerance;     /* for the error */
+    const double *preference; /* NULL if every node has 1 */
+    double damping, jump;     /* the second is what a preference of 1 gets */
+    double tolerance;         /* for the error */
     double *score;
     double guessed; /* the sum of the guess that `score` starts with; 0 if there is none */
-    double *shares; /* what a node sends along an edge of weight 1; in conjugate gradients, their direction */
-    double *next;   /* the shares of the next round; the matrix times the direction */
+    double *shares; /* what a node sends along an edge of weight 1 */
+    double *next;   /* the shares of the next round */
     double *residual;
-    double alpha, beta;    /* the step along the direction; how much of it the next direction keeps */
     ew_pieces rows, nodes; /* for the loops that read edges, and for the others */
     totals *partial;
 } iteration;
 
 static double jump_to(const iteration *it, ew_node v) {
-    return !it->is_source || it->is_source[v] ? it->jump : 0;
+    return it->preference ? it->jump * it->preference[v] : it->jump;
 }
 
 /* Runs a loop, and adds up its pieces' totals in order. */
@@ -49,7 +47,7 @@ static ew_status run_and_sum(ew_task *t, iteration *it, ew_pieces pieces, void (
     EW_TRY(ew_for(t, pieces, run, it));
     *all = (totals){0};
     for (const totals *part = it->partial; part < it->partial + pieces.count; part++)
-        *all = (totals){all->error + part->error, all->followed + part->followed, all->inner + part->inner};
+        *all = (totals){all->error + part->error, all->followed + part->followed};
     return EW_OK;
 }
 
@@ -80,65 +78,21 @@ static void start_at_guess(void *context, ew_piece piece) {
 
 static void residual_of_guess(void *context, ew_piece piece) {
     const iteration it = *(iteration *)context;
-    totals sum = {0};
     for (ew_node v = piece.begin; v < piece.end; v++) {
         double followed = it.damping * ew_spmv_row(it.reversed, NULL, it.shares, v, EW_ROWS_IN_ORDER);
-        double residual = it.residual[v] = followed + jump_to(&it, v) - it.score[v];
-        sum.error += fabs(residual);
-        sum.inner += it.strength[v] > 0 ? residual * (residual / it.strength[v]) : 0;
+        it.residual[v] = followed + jump_to(&it, v) - it.score[v];
     }
-    it.partial[piece.index] = sum;
 }
 
-static void update_direction(void *context, ew_piece piece) {
-    const iteration it = *(iteration *)context;
-    for (ew_node v = piece.begin; v < piece.end; v++)
-        if (it.strength[v] > 0)
-            it.shares[v] = it.residual[v] / it.strength[v] + it.beta * it.shares[v];
-}
-
-static void multiply_direction(void *context, ew_piece piece) {
-    const iteration it = *(iteration *)context;
-    double inner = 0;
-    for (ew_node v = piece.begin; v < piece.end; v++) {
-        it.next[v] =
-            it.strength[v] * it.shares[v] - it.damping * ew_spmv_row(it.reversed, NULL, it.shares, v, EW_ROWS_IN_ORDER);
-        inner += it.shares[v] * it.next[v];
-    }
-    it.partial[piece.index] = (totals){.inner = inner};
-}
-
-static void update_solution(void *context, ew_piece piece) {
-    const iteration it = *(iteration *)context;
-    totals sum = {0};
-    for (ew_node v = piece.begin; v < piece.end; v++) {
-        double residual = it.residual[v] -= it.alpha * it.next[v];
-        it.score[v] += it.alpha * (it.strength[v] * it.shares[v]);
-        sum.error += fabs(residual);
-        sum.inner += it.strength[v] > 0 ? residual * (residual / it.strength[v]) : 0;
-    }
-    it.partial[piece.index] = sum;
-}
-
-/* Conjugate gradients with the Jacobi preconditioner D. Without a guess, the first step is chosen to give each
- * component its whole score, which removes the error along the eigenvector that would converge most slowly. */
-static ew_status conjugate_gradients(ew_task *t, iteration *it) {
-    totals curvature, left = {.error = 1};
+/* Without a guess, the first step is chosen to give each component its whole score, which removes the error along the
+ * eigenvector that would converge most slowly. */
+static ew_status solve_undirected(ew_task *t, iteration *it) {
     if (it->guessed > 0)
-        EW_TRY(run_and_sum(t, it, it->rows, residual_of_guess, &left));
-    for (int round = 0; round < MAX_ROUNDS && left.error > it->tolerance / 2; round++) {
-        double before = left.inner;
-        bool ordinary = round > 0 || it->guessed > 0;
-        EW_TRY(ew_for(t, it->nodes, update_direction, it));
-        EW_TRY(run_and_sum(t, it, it->rows, multiply_direction, &curvature));
-        it->alpha = ordinary ? before / curvature.inner : 1 / (1 - it->damping);
-        if (!isnormal(it->alpha))
-            break;
-        EW_TRY(run_and_sum(t, it, it->nodes, update_solution, &left));
-        it->beta = ordinary ? left.inner / before : 0;
-        EW_TRY(report_progress(t, it, left.error));
-    }
-    return EW_OK;
+        EW_TRY(ew_for(t, it->rows, residual_of_guess, it));
+    return ew_conjugate_gradients(t, &(ew_walk_equations){it->reversed, it->strength, it->damping, it->score,
+                                                          it->residual, .direction = it->shares, .product = it->next,
+                                                          .first_step = it->guessed > 0 ? 0 : 1 / (1 - it->damping),
+                                                          .tolerance = it->tolerance / 2, .max_rounds = MAX_ROUNDS});
 }
 
 static inline void set_score(const iteration *it, ew_node v, double score, totals *sum) {
@@ -187,28 +141,27 @@ static ew_status power_iteration(ew_task *t, iteration *it, double sources) {
 }
 
 static ew_status solve(ew_task *t, const ew_graph *g, iteration *it) {
-    double sources = 0, isolated = 0;
+    long double linked = 0, isolated = 0; /* the preferences of the nodes with edges, and of the others */
     for (ew_node u = 0; u < g->n; u++) {
-        if (ew_degree(g, u) > 0 && !isnormal(it->strength[u]))
-            return ew_fail(t, EW_UNDEFINED,
-                           "A node's weights add up to %g, which cannot be divided by. Scale the weights.",
-                           it->strength[u]);
-        bool is_source = !it->is_source || it->is_source[u];
-        sources += is_source;
-        isolated += is_source && ew_degree(g, u) == 0;
+        if (ew_degree(g, u) > 0)
+            EW_TRY(ew_check_divisible(t, it->strength[u]));
+        double preference = it->preference ? it->preference[u] : 1;
+        *(ew_degree(g, u) > 0 ? &linked : &isolated) += preference;
     }
-    it->jump = 1 / (g->directed ? sources : isolated + (sources - isolated) / (1 - it->damping));
+    double sources = (double)(linked + isolated);
+    it->jump = 1 / (g->directed ? sources : (double)isolated + (double)linked / (1 - it->damping));
     EW_TRY(ew_for(t, it->nodes, it->guessed > 0 ? start_at_guess : start_at_jump, it));
     if (!g->directed)
-        EW_TRY(conjugate_gradients(t, it));
+        EW_TRY(solve_undirected(t, it));
     return power_iteration(t, it, sources);
 }
 
 ew_status ew_pagerank_from(ew_task *t, const ew_graph *g, const ew_graph *reversed, double damping,
-                           const ew_node *sources, size_t source_count, double *score) {
+                           const double *preference, double *score) {
     assert(reversed->n == g->n && damping >= 0 && damping < 1);
     ew_scope scope = ew_scope_open(t);
     iteration it = {.reversed = reversed,
+                    .preference = preference,
                     .damping = damping,
                     .tolerance = fmax(TOLERANCE * (1 - damping), ROUNDING),
                     .score = score,
@@ -220,10 +173,6 @@ ew_status ew_pagerank_from(ew_task *t, const ew_graph *g, const ew_graph *revers
     EW_NEW(t, it.partial, EW_MAX(it.rows.count, it.nodes.count));
     if (!g->directed)
         EW_NEW(t, it.residual, g->n);
-    if (source_count)
-        EW_NEW(t, it.is_source, g->n);
-    for (size_t i = 0; i < source_count; i++)
-        it.is_source[sources[i]] = true;
     for (ew_node u = 0; u < g->n; u++)
         it.guessed += score[u];
     EW_TRY(ew_add_strengths(t, g, it.strength));
@@ -232,8 +181,8 @@ ew_status ew_pagerank_from(ew_task *t, const ew_graph *g, const ew_graph *revers
     return EW_OK;
 }
 
-ew_status ew_pagerank(ew_task *t, const ew_graph *g, const ew_graph *reversed, double damping, const ew_node *sources,
-                      size_t source_count, double *score) {
+ew_status ew_pagerank(ew_task *t, const ew_graph *g, const ew_graph *reversed, double damping, const double *preference,
+                      double *score) {
     memset(score, 0, g->n * sizeof *score);
-    return ew_pagerank_from(t, g, reversed, damping, sources, source_count, score);
+    return ew_pagerank_from(t, g, reversed, damping, preference, score);
 }

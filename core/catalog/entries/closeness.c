@@ -5,14 +5,26 @@
 #define DIRECTION_AND_METHOD                                                                                         \
     "Distances lead *from* the node. NetworkX measures those that lead to it, which `direction=reversed` gives.\n\n" \
     "The time grows as nodes × edges. Without `length`, 512 breadth-first searches share each step (Then et al. "   \
-    "2014)."
+    "2014). On a large graph use `samples`: each sum is then estimated, without bias, from the distances to that "   \
+    "many nodes of the node's own component (Eppstein and Wang 2004). Its error falls as 1 / √`samples`, and a "   \
+    "component that is no larger is exact."
+
+#define SAMPLES_PARAM                                                                                     \
+    {                                                                                                     \
+        "samples", EW_PARAM_INTEGER, "Estimate from this many nodes of each component, drawn by `seed`.", \
+            .range = "[2, inf)"                                                                           \
+    }
 
 static ew_status add_scores(ew_task *t, const ew_input *in, ew_closeness_kind kind, ew_result *out) {
     const ew_graph *reversed;
     double *score;
     EW_TRY(ew_input_reversed(t, in, &reversed));
     EW_RESULT_SCALARS(t, out, score, "score", EW_F64);
-    EW_TRY(ew_closeness(t, in->graph, reversed, kind, score));
+    int64_t samples = ew_arg_integer(in, "samples");
+    if (samples > 0 && samples < in->graph->n)
+        EW_TRY(ew_sampled_closeness(t, in->graph, reversed, kind, (ew_node)samples, in->seed, score));
+    else
+        EW_TRY(ew_closeness(t, in->graph, reversed, kind, score));
     ew_node infinite = ew_count_infinite_scores(score, in->graph->n);
     if (infinite == 0)
         return EW_OK;
@@ -39,6 +51,7 @@ EW_ALGORITHM(closeness) = {
                "trees are folded away first, so a forest takes linear time.\n\n" DIRECTION_AND_METHOD,
     .params = (const ew_param[]){{"normalized", EW_PARAM_BOOL, "Scale by the number of nodes reached.", "true"},
                                  EW_LENGTH_PARAM,
+                                 SAMPLES_PARAM,
                                  {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"score", "number", "The node's closeness."}, {0}},
@@ -52,7 +65,7 @@ EW_ALGORITHM(harmonic) = {
     .details = "The score is Σ 1 / d over the other nodes. One that cannot be reached adds 0, so the score suits "
                "graphs of several components (Boldi and Vigna 2014). A node at distance 0 from another gets "
                "null.\n\n" DIRECTION_AND_METHOD,
-    .params = (const ew_param[]){EW_LENGTH_PARAM, {0}},
+    .params = (const ew_param[]){EW_LENGTH_PARAM, SAMPLES_PARAM, {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"score", "number", "The node's harmonic centrality."}, {0}},
     .run = run_harmonic,

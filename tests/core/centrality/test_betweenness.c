@@ -13,6 +13,27 @@ static double betweenness_at(const all_pairs *a, size_t v) {
     return a->graph->directed ? sum : sum / 2;
 }
 
+/* The pairs that v is one of, and that a path joins. */
+static double pairs_with(const all_pairs *a, size_t v) {
+    double sum = 0;
+    for (size_t u = 0, n = a->n; u < n; u++)
+        sum += u == v ? 0 : (a->paths[u * n + v] > 0) + (a->paths[v * n + u] > 0);
+    return a->graph->directed ? sum : sum / 2;
+}
+
+/* For the entry e in the row of u. */
+static ORACLE double edge_betweenness_at(const all_pairs *a, size_t u, uint64_t e) {
+    double sum = 0;
+    for (size_t s = 0, n = a->n, v = a->graph->targets[e]; s < n; s++)
+        for (size_t end = 0; end < n; end++) {
+            double before = s == u ? 0 : a->distance[s * n + u], after = v == end ? 0 : a->distance[v * n + end];
+            if (s != end && a->paths[s * n + end] && before + ew_value(a->graph, e) + after == a->distance[s * n + end])
+                sum +=
+                    (s == u ? 1 : a->paths[s * n + u]) * (v == end ? 1 : a->paths[v * n + end]) / a->paths[s * n + end];
+        }
+    return sum;
+}
+
 static double *betweenness_of(ew_task *t, ew_betweenness b, unsigned shards) {
     size_t words = (size_t)b.graph->n * EW_BETWEENNESS_WORDS;
     uint64_t *sums = must_alloc(t, words, sizeof *sums);
@@ -47,8 +68,30 @@ static void betweenness_matches_its_definition(void **state) {
             expected[v] = betweenness_at(&a, v);
         FOR_EACH_ISA(t) {
             const double *score = betweenness_of(t, (ew_betweenness){a.graph, a.reversed, a.graph->n}, 1);
-            for (size_t v = 0; v < a.n; v++)
+            const double *with_ends =
+                betweenness_of(t, (ew_betweenness){a.graph, a.reversed, a.graph->n, .endpoints = true}, 2);
+            for (size_t v = 0; v < a.n; v++) {
                 assert_close(score[v], expected[v], 1e-12);
+                assert_close(with_ends[v], expected[v] + pairs_with(&a, v), 1e-12);
+            }
+        }
+    }
+}
+
+static void edge_betweenness_matches_its_definition(void **state) {
+    ew_task *t = *state;
+    for (uint64_t seed = 0; seed < 120; seed++) {
+        all_pairs a = solve_all_pairs(t, seed < 112 ? random_dataset(t, seed, 45, seed % 4) : with_twins(t, seed));
+        const ew_graph *g = a.graph;
+        double *score = must_alloc(t, ew_entries(g), sizeof *score),
+               *expected = must_alloc(t, ew_entries(g), sizeof *score);
+        for (ew_node u = 0; u < g->n; u++)
+            for (uint64_t e = g->offsets[u]; e < g->offsets[u + 1]; e++)
+                expected[e] = edge_betweenness_at(&a, u, e);
+        FOR_EACH_ISA(t) {
+            assert_ok(ew_edge_betweenness(t, &(ew_betweenness){g, a.reversed, g->n}, score));
+            for (uint64_t e = 0; e < ew_entries(g); e++)
+                assert_close(score[e], expected[e], 1e-12);
         }
     }
 }
@@ -69,12 +112,16 @@ static void samples_are_unbiased(void **state) {
     enum { SEEDS = 400 };
     ew_task *t = *state;
     const ew_graph *g = view_of(t, dataset_of(t, "a-b b-c c-d d-a d-e e-f e-g"));
-    double mean[7] = {0};
+    double mean[7] = {0}, edge_score[14], edge_mean = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         const double *score = betweenness_of(t, (ew_betweenness){g, g, 3, seed}, 1);
         for (size_t u = 0; u < EW_COUNT(mean); u++)
             mean[u] += score[u] / SEEDS;
+        assert_ok(ew_edge_betweenness(t, &(ew_betweenness){g, g, 3, seed}, edge_score));
+        assert_close(edge_score[ew_entry_from(g, 3, 4)], 12, 0);
+        edge_mean += edge_score[0] / SEEDS;
     }
+    assert_close(edge_mean, 3.5, 0.05);
     for (size_t u = 0; u < EW_COUNT(mean); u++)
         assert_close(mean[u], ((double[]){2, 0.5, 2, 9.5, 9, 0, 0})[u], 0.05);
 }
@@ -108,6 +155,10 @@ static void counts_of_paths_may_pass_any_integer_or_double(void **state) {
     o = run_entry(t, "betweenness", diamonds(t, LONG, true), "normalized=false&length=weight");
     assert_close(number_at(o, "score", LONG / 2), HALF * HALF, 1e-12);
     assert_close(number_at(o, "score", 3 * LONG + 1), 0, 1e-12);
+    o = run_entry(t, "betweenness", diamonds(t, LONG, false), "normalized=false&endpoints=true");
+    assert_close(number_at(o, "score", LONG / 2), HALF * HALF + 2 * HALF, 1e-12);
+    o = run_entry(t, "edge_betweenness", diamonds(t, LONG, false), "normalized=false");
+    assert_close(number_at(o, "score", (size_t)4 * LONG / 2), (HALF + 1) * (1 + (HALF - 2) / 2.0), 1e-12);
 }
 
 static void a_length_lost_in_rounding_leads_only_onwards(void **state) {
@@ -118,6 +169,7 @@ static void a_length_lost_in_rounding_leads_only_onwards(void **state) {
         assert_close(number_at(o, "score", u), ((double[]){0, 2, 2, 0})[u], 1e-12);
 }
 
-UNIT_TESTS(UNIT_TEST(betweenness_matches_its_definition), UNIT_TEST(shards_add_up_to_the_same_bytes),
-           UNIT_TEST(samples_are_unbiased), UNIT_TEST(counts_of_paths_may_pass_any_integer_or_double),
+UNIT_TESTS(UNIT_TEST(betweenness_matches_its_definition), UNIT_TEST(edge_betweenness_matches_its_definition),
+           UNIT_TEST(shards_add_up_to_the_same_bytes), UNIT_TEST(samples_are_unbiased),
+           UNIT_TEST(counts_of_paths_may_pass_any_integer_or_double),
            UNIT_TEST(a_length_lost_in_rounding_leads_only_onwards))

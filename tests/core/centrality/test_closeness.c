@@ -55,4 +55,64 @@ static void closeness_matches_plain_searches(void **state) {
     check_closeness(t, chain_with_slow_shortcuts(t), EW_CLOSENESS);
 }
 
-UNIT_TESTS(UNIT_TEST(closeness_matches_plain_searches))
+/* Two rings with chords, which are shallow if those are many, beside a short path and a lone node. */
+static const ew_dataset *rings(ew_task *t, uint64_t seed) {
+    ew_random random = {seed};
+    ew_buffer edges = {0};
+    char link = seed & DIRECTED ? '>' : '-';
+    assert_ok(ew_buffer_printf(t, &edges, "x%cy y%cz alone ", link, link));
+    for (int ring = 0, size = 200; ring < 2; ring++, size -= 50)
+        for (int i = 0; i < size + (seed & 4 ? 4 * size : 3); i++) {
+            int u = i % size, v = i < size ? (i + 1) % size : (int)ew_random_below(&random, size);
+            assert_ok(ew_buffer_printf(t, &edges, seed & WEIGHTED ? "%d.%d%c%d.%d:%d " : "%d.%d%c%d.%d ", ring, u, link,
+                                       ring, v, 1 + i % 3));
+        }
+    return dataset_of(t, edges.data);
+}
+
+static void samples_are_unbiased_and_small_components_exact(void **state) {
+    enum { SEEDS = 40, SAMPLES = 100, MAX_NODES = 354, EXACT_NODES = 4 };
+    ew_task *t = *state;
+    for (uint64_t shape = 0; shape < SIZED(24, 8); shape++) {
+        const ew_dataset *d = rings(t, shape);
+        const ew_graph *g = lengths_of(t, d, EW_STORED), *reversed = lengths_of(t, d, EW_REVERSED);
+        ew_closeness_kind kind = shape % 3;
+        double exact[MAX_NODES], score[MAX_NODES], again[MAX_NODES], mean[MAX_NODES] = {0}, bias = 0;
+        assert_ok(ew_closeness(t, g, reversed, kind, exact));
+        for (uint64_t seed = 0; seed < SEEDS; seed++) {
+            t->threads = seed ? 1 : 3;
+            assert_ok(ew_sampled_closeness(t, g, reversed, kind, SAMPLES, seed, seed ? score : again));
+            for (ew_node u = 0; u < g->n; u++)
+                mean[u] += (seed ? score : again)[u] / SEEDS;
+        }
+        assert_ok(ew_sampled_closeness(t, g, reversed, kind, SAMPLES, 0, score));
+        assert_memory_equal(score, again, sizeof score);
+        for (ew_node u = 0; u < EXACT_NODES; u++)
+            assert_close(score[u], exact[u], 1e-12);
+        for (ew_node u = EXACT_NODES; u < g->n; u++) {
+            assert_close(mean[u] / exact[u], 1, 0.15);
+            bias += (mean[u] / exact[u] - 1) / g->n;
+        }
+        assert_close(bias, 0, 0.015);
+    }
+}
+
+/* All distances are 1, so any sample tells the truth, whether or not the node itself is in it. */
+static void a_sample_of_a_clique_is_exact(void **state) {
+    enum { NODES = 130 };
+    ew_task *t = *state;
+    ew_buffer edges = {0};
+    for (int u = 0; u < NODES; u++)
+        for (int v = 0; v < u; v++)
+            assert_ok(ew_buffer_printf(t, &edges, "%d-%d ", u, v));
+    const ew_graph *g = view_of(t, dataset_of(t, edges.data));
+    for (ew_node samples = 2; samples < NODES; samples *= 8) {
+        double score[NODES];
+        assert_ok(ew_sampled_closeness(t, g, g, EW_HARMONIC, samples, 0, score));
+        for (ew_node u = 0; u < NODES; u++)
+            assert_close(score[u], NODES - 1, 1e-12);
+    }
+}
+
+UNIT_TESTS(UNIT_TEST(closeness_matches_plain_searches), UNIT_TEST(samples_are_unbiased_and_small_components_exact),
+           UNIT_TEST(a_sample_of_a_clique_is_exact))

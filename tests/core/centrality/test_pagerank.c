@@ -22,13 +22,14 @@ static void scores_are_stationary(void **state) {
         const ew_dataset *d = random_dataset(t, seed, MAX_NODES, seed / 6 % 4);
         ew_view_spec spec = {.column = d->weight, .loops = true};
         const ew_graph *g = view_as(t, d, spec), *reversed = view_as(t, d, ew_view_reversed(spec));
-        ew_node sources[] = {0, g->n - 1, 0};
         bool personal = seed % 5 == 0;
         double damping = (double[]){0.85, 0, 0.5, 0.99}[seed / 24 % 4], sum = 0;
-        double score[MAX_NODES], teleport[MAX_NODES] = {0}, next[MAX_NODES] = {0};
+        double score[MAX_NODES], teleport[MAX_NODES] = {0}, next[MAX_NODES] = {0}, preference[MAX_NODES], total = 0;
         for (ew_node u = 0; u < g->n; u++)
-            teleport[u] = personal ? ((u == 0) + (u == g->n - 1)) / 2.0 : 1.0 / g->n;
-        assert_ok(ew_pagerank(t, g, reversed, damping, sources, personal ? EW_COUNT(sources) : 0, score));
+            total += preference[u] = personal && u > 0 ? (double)((u + seed) % 3) / 3 : 1;
+        for (ew_node u = 0; u < g->n; u++)
+            teleport[u] = preference[u] / total;
+        assert_ok(ew_pagerank(t, g, reversed, damping, personal ? preference : NULL, score));
         step(g, damping, teleport, score, next);
         for (ew_node u = 0; u < g->n; u++) {
             assert_close(score[u], next[u], 1e-10);
@@ -42,7 +43,7 @@ static void undirected_scores_follow_strength_as_damping_nears_one(void **state)
     ew_task *t = *state;
     const ew_graph *g = view_of(t, dataset_of(t, "a-b b-c"));
     double score[3];
-    assert_ok(ew_pagerank(t, g, g, 1 - 1e-9, NULL, 0, score));
+    assert_ok(ew_pagerank(t, g, g, 1 - 1e-9, NULL, score));
     assert_close(score[1], 0.5, 1e-8);
 }
 
@@ -51,7 +52,7 @@ static void weights_far_apart_do_not_matter_between_components(void **state) {
     const ew_dataset *d = dataset_of(t, "a-b:1e140 b-c:3e140 c-d:1e140 e-f:1e-140 f-g:3e-140 g-h:1e-140");
     const ew_graph *g = view_as(t, d, (ew_view_spec){.column = d->weight});
     double score[8];
-    assert_ok(ew_pagerank(t, g, g, 0.85, NULL, 0, score));
+    assert_ok(ew_pagerank(t, g, g, 0.85, NULL, score));
     for (int u = 0; u < 4; u++)
         assert_close(score[u], score[u + 4], 1e-10);
 }
@@ -67,7 +68,7 @@ static void a_large_star_settles_at_high_damping(void **state) {
         const ew_dataset *d = dataset_of(t, edges.data);
         const ew_graph *g = view_of(t, d), *reversed = view_as(t, d, ew_view_reversed((ew_view_spec){0}));
         double damping = directed ? 0.98 : 0.999, followed = damping * LEAVES;
-        assert_ok(ew_pagerank(t, g, reversed, damping, NULL, 0, score));
+        assert_ok(ew_pagerank(t, g, reversed, damping, NULL, score));
         assert_close(score[1], (followed + 1) / (LEAVES + 1 + followed + (directed ? 0 : damping)), 1e-12);
     }
 }
@@ -76,7 +77,7 @@ static void no_convergence_is_an_error(void **state) {
     ew_task *t = *state;
     const ew_dataset *d = dataset_of(t, "a>b b>a c>a");
     const ew_graph *g = view_of(t, d), *reversed = view_as(t, d, ew_view_reversed((ew_view_spec){0}));
-    assert_refused(ew_pagerank(t, g, reversed, 1 - 1e-9, NULL, 0, (double[3]){0}), EW_UNDEFINED, "Lower damping");
+    assert_refused(ew_pagerank(t, g, reversed, 1 - 1e-9, NULL, (double[3]){0}), EW_UNDEFINED, "Lower damping");
 }
 
 UNIT_TESTS(UNIT_TEST(scores_are_stationary), UNIT_TEST(undirected_scores_follow_strength_as_damping_nears_one),

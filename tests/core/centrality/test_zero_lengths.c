@@ -6,6 +6,8 @@ enum { MAX_NODES = 8 };
 typedef struct {
     const ew_graph *g;
     double distance[MAX_NODES], paths[MAX_NODES], through[MAX_NODES][MAX_NODES]; /* by target */
+    double along[MAX_NODES][MAX_NODES][MAX_NODES];                               /* by target, and the edge's ends */
+    ew_node next[MAX_NODES];                                                     /* on the present path */
 } census;
 
 static void follow(census *c, ew_node source, ew_node u, unsigned visited, double length) {
@@ -13,14 +15,17 @@ static void follow(census *c, ew_node source, ew_node u, unsigned visited, doubl
         c->distance[u] = length;
         c->paths[u] = 0;
         memset(c->through[u], 0, sizeof c->through[u]);
+        memset(c->along[u], 0, sizeof c->along[u]);
     }
     c->paths[u] += length == c->distance[u];
     for (ew_node v = 0; v < c->g->n; v++)
         c->through[u][v] += length == c->distance[u] && v != source && (visited >> v & 1);
+    for (ew_node v = source; v != u; v = c->next[v])
+        c->along[u][v][c->next[v]] += length == c->distance[u];
     visited |= 1U << u;
     for (uint64_t e = c->g->offsets[u]; e < c->g->offsets[u + 1]; e++)
         if (!(visited >> c->g->targets[e] & 1))
-            follow(c, source, c->g->targets[e], visited, length + c->g->values[e]);
+            follow(c, source, c->next[u] = c->g->targets[e], visited, length + c->g->values[e]);
 }
 
 static void check_score(const ew_result *result, ew_node u, double expected) {
@@ -34,8 +39,11 @@ static void check_graph(ew_task *t, const ew_dataset *d) {
     const ew_graph *g = view_as(t, d, (ew_view_spec){.column = "weight", .lengths = true});
     const ew_result *closeness = run_entry(t, "closeness", d, "length=weight"),
                     *harmonic = run_entry(t, "harmonic", d, "length=weight"),
-                    *betweenness = run_entry(t, "betweenness", d, "length=weight&normalized=false");
-    double between[MAX_NODES] = {0};
+                    *betweenness = run_entry(t, "betweenness", d, "length=weight&normalized=false"),
+                    *with_ends = run_entry(t, "betweenness", d, "length=weight&normalized=false&endpoints=true"),
+                    *edges = run_entry(t, "edge_betweenness", d, "length=weight&normalized=false");
+    const ew_node *from = column_of(edges, "source")->values, *to = column_of(edges, "target")->values;
+    double between[MAX_NODES] = {0}, ends[MAX_NODES] = {0}, along[MAX_NODES * MAX_NODES] = {0};
     for (ew_node source = 0; source < g->n; source++) {
         census c = {g};
         double reached = 0, sum = 0, inverses = 0;
@@ -45,6 +53,10 @@ static void check_graph(ew_task *t, const ew_dataset *d) {
         for (ew_node u = 0; u < g->n; u++)
             if (u != source && c.paths[u] > 0) {
                 reached++;
+                ends[source] += g->directed;
+                ends[u]++;
+                for (size_t row = 0; row < edges->table.rows; row++)
+                    along[row] += c.along[u][from[row]][to[row]] / c.paths[u];
                 sum += c.distance[u];
                 inverses += 1 / c.distance[u];
                 for (ew_node v = 0; v < g->n; v++)
@@ -53,8 +65,12 @@ static void check_graph(ew_task *t, const ew_dataset *d) {
         check_score(closeness, source, reached > 0 ? reached / sum * reached / (g->n - 1) : 0);
         check_score(harmonic, source, inverses);
     }
-    for (ew_node u = 0; u < g->n; u++)
+    for (ew_node u = 0; u < g->n; u++) {
         check_score(betweenness, u, between[u]);
+        check_score(with_ends, u, between[u] + ends[u]);
+    }
+    for (ew_node row = 0; row < edges->table.rows; row++)
+        check_score(edges, row, along[row]);
 }
 
 static void scores_follow_their_definitions(void **state) {
