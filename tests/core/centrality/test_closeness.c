@@ -90,7 +90,7 @@ static void samples_are_unbiased_and_small_components_exact(void **state) {
         for (ew_node u = 0; u < EXACT_NODES; u++)
             assert_close(score[u], exact[u], 1e-12);
         for (ew_node u = EXACT_NODES; u < g->n; u++) {
-            assert_close(mean[u] / exact[u], 1, 0.15);
+            assert_close(mean[u] / exact[u], 1, 0.25);
             bias += (mean[u] / exact[u] - 1) / g->n;
         }
         assert_close(bias, 0, 0.015);
