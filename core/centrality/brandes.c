@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-enum { SCALE_BITS = 512 };
+enum { SCALE_BITS = 512, SHORT_ROWS = 6 /* entries, on average */ };
 
 struct ew_path_count {
     double sigma; /* times 2^(scale * SCALE_BITS) */
@@ -99,6 +99,8 @@ ew_status ew_brandes_open(ew_task *t, const ew_graph *g, const ew_multiplicity *
     EW_NEW(t, b->seen, n);
     EW_NEW(t, b->arriving, n);
     EW_NEW(t, b->reached, n + 1);
+    if (ew_entries(g) <= EW_MIN(SHORT_ROWS * n, UINT32_MAX / 2))
+        EW_NEW(t, b->share, n * EW_SOURCE_LANES);
     if (g->values) {
         EW_TRY(ew_multi_source_paths_open(t, g, &b->distances));
         EW_NEW(t, b->tight, ew_entries(g));

@@ -7,6 +7,7 @@
  * reduced graph the 1 becomes w's mass. The edge from v to w carries sigma[v] times that share.
  *
  *   brandes.simd.c    takes 16 sources at once, and is the usual way;
+ *   brandes_sparse.simd.c  does so on graphs with short rows;
  *   brandes.c         takes one source, when sigma is too large for a double or a length is nearly 0;
  *   brandes_zeros.c   takes one source, on graphs with edges of length 0. */
 #pragma once
@@ -69,6 +70,7 @@ typedef struct {
     double *sigma, *delta;         /* [n][EW_SOURCE_LANES]; like `total`, summed over the lanes */
     ew_lane_mask *seen, *arriving; /* [n]: lanes that have reached a node; that do so at the next level */
     ew_node *reached;              /* [n + 1] */
+    double *share;                 /* like sigma; NULL unless the rows are short */
     ew_buffer visits, steps;
     ew_buffer places; /* if entries get the credit: where in its row each step is, as a uint32_t */
 
@@ -117,3 +119,8 @@ ew_status ew_brandes_add_over_zeros(ew_task *t, ew_brandes *b, const ew_zero_pat
  * and clears *added. */
 EW_SIMD_DECLARE(ew_status, ew_brandes_in_lanes,
                 (ew_task * t, ew_brandes *b, const ew_node *sources, unsigned count, bool *added));
+
+/* Its two passes on a graph with short rows, once the sources have their visits and their sigma. With lengths, the
+ * tight edges have been listed. */
+EW_SIMD_DECLARE(ew_status, ew_brandes_sparse,
+                (ew_task * t, ew_brandes *b, unsigned sources, double *source_mass, bool *added));

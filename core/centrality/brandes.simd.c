@@ -7,40 +7,10 @@
  * The forward pass leaves a trail: a visit for each node and level, and under it a step for each edge that some lane
  * took from there. The backward pass follows the trail alone, and never looks at the graph. It turns each sigma, in
  * place, into the share (mass + delta) / sigma that the node's predecessors add up. */
-#include "core/centrality/brandes.h"
-#include "core/paths/lanes.h"
-
-/* Up to here, the inverse of a count keeps all its digits. */
-static const double MAX_SIGMA = 0x1p900;
+#include "core/centrality/brandes_lanes.h"
 
 /* How many visits or steps early their memory is asked for. */
 enum { AHEAD = 8 };
-
-/* For the passes, so that each case of their flags gets a loop of its own. */
-#define SPECIALIZED static inline __attribute__((always_inline))
-
-typedef struct {
-    ew_node node;
-    uint32_t steps;
-    ew_lane_mask lanes;
-} visit;
-
-typedef struct {
-    size_t visits, steps; /* so far */
-    ew_node reached;
-    size_t unchecked;
-} trail;
-
-/* Adds a visit to v if any lanes are arriving there. It writes one either way, so that nothing branches. */
-static inline void add_visit(const ew_brandes *b, trail *r, ew_node v) {
-    ew_lane_mask lanes = b->arriving[v], seen = b->seen[v];
-    ((visit *)b->visits.data)[r->visits] = (visit){.node = v, .lanes = lanes};
-    r->visits += lanes != 0;
-    b->reached[r->reached] = v;
-    r->reached += (lanes != 0) & !seen;
-    b->seen[v] = seen | lanes;
-    b->arriving[v] = 0;
-}
 
 /* The next level is where the steps from `first` on have led. If those are many, looking at every node is less work,
  * and puts the visits in the order of memory. */
@@ -87,15 +57,6 @@ SPECIALIZED uint32_t pick_steps(const ew_brandes *b, visit at, ew_dag_edge *step
         count += lanes != 0;
     }
     return (uint32_t)count;
-}
-
-/* Takes the edge off its node's in-degree in the DAG, and returns the lanes in which that has become 0. */
-static inline unsigned remove_in_edge(double *in_degree, ew_dag_edge to) {
-    const ew_vf64 one = (ew_vf64){0} + 1;
-    unsigned lanes = 0;
-    FOR_PARTS(p)
-        lanes |= lanes_below(p, parts_of(in_degree, to.node)[p] -= only(to.lanes, p, one), one);
-    return lanes & to.lanes;
 }
 
 static inline void prefetch_visit(const ew_brandes *b, ew_node u) {
@@ -242,23 +203,6 @@ SPECIALIZED ew_status accumulate_dependencies(ew_task *t, const ew_brandes *b, t
     return EW_OK;
 }
 
-/* Moves the batch's dependencies to the totals, or if they are of no use drops them; and clears the nodes it reached.
- */
-SPECIALIZED void end_batch(const ew_brandes *b, const trail *r, bool entries, bool useful) {
-    const ew_brandes same = *b;
-    for (ew_node i = 0; i < r->reached; i++) {
-        ew_node u = same.reached[i];
-        uint64_t begin = entries ? same.graph->offsets[u] : u, end = entries ? same.graph->offsets[u + 1] : begin + 1;
-        for (uint64_t at = begin; at < end; at++) {
-            same.total[at] += useful ? ew_to_fixed_point(same.delta[at]) : 0;
-            same.delta[at] = 0;
-        }
-        same.seen[u] = 0;
-        FOR_PARTS(p)
-            parts_of(same.sigma, u)[p] = (ew_vf64){0};
-    }
-}
-
 SPECIALIZED ew_status run_passes(ew_task *t, ew_brandes *b, trail *r, double *source_mass, ew_path_credit credit,
                                  bool *added) {
     unsigned sources = r->reached;
@@ -287,6 +231,8 @@ ew_status EW_SIMD(ew_brandes_in_lanes)(ew_task *t, ew_brandes *b, const ew_node 
         b->sigma[(size_t)s * EW_SOURCE_LANES + lane] = 1;
         source_mass[lane] = b->source_mass[s];
     }
+    if (b->share)
+        return EW_SIMD(ew_brandes_sparse)(t, b, count, source_mass, added);
     switch (b->credit) {
     case EW_FOR_INNER_NODES: return run_passes(t, b, &r, source_mass, EW_FOR_INNER_NODES, added);
     case EW_FOR_ALL_NODES: return run_passes(t, b, &r, source_mass, EW_FOR_ALL_NODES, added);
