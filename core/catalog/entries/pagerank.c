@@ -1,5 +1,6 @@
 #include "core/centrality/pagerank.h"
 
+#include "core/catalog/answers.h"
 #include "core/catalog/warm_start.h"
 #include "core/centrality/personalized_pagerank.h"
 
@@ -104,7 +105,8 @@ static ew_status run_personalized_pagerank(ew_task *t, const ew_input *in, ew_re
                                .top = (size_t)ew_arg_integer(in, "top")};
     ew_push_result found;
     ew_node *nodes;
-    EW_TRY(ew_arg_nodes(t, in, "nodes", &nodes, &request.count));
+    EW_TRY(ew_arg_answered(t, in, &nodes, &request.count));
+    EW_TRY(ew_arg_candidates(t, in, &request.candidate));
     request.sources = nodes;
     EW_TRY(ew_personalized_pagerank(t, in->graph, &request, &found));
     out->table.rows = found.count;
@@ -132,6 +134,8 @@ EW_ALGORITHM(personalized_pagerank) = {
     .view = EW_VIEW_WEIGHTS | EW_VIEW_LOOPS,
     .params = (const ew_param[]){{"nodes", EW_PARAM_NODE, "Start from each of these nodes; by default from every node.",
                                   .list = true},
+                                 EW_ANSWER_FILTER_PARAM,
+                                 EW_CANDIDATE_FILTER_PARAM,
                                  {"top", EW_PARAM_INTEGER, "The most targets for each node.", "10", "[1, inf)"},
                                  DAMPING_PARAM,
                                  {"tolerance", EW_PARAM_NUMBER, "Lower is more exact, and slower.", "1e-6",
