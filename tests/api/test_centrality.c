@@ -60,9 +60,9 @@ static void each_node_gets_its_own_pagerank(void **state) {
     assert_string_equal(string_in(r, "rows.5.target"), string_in(exact, "rows.2.node"));
     assert_close(number_in(r, "rows.5.score"), number_in(exact, "rows.2.score"), 1e-9);
     assert_json(run("karate", "personalized_pagerank"), "total", "340");
-    r = run("karate", "personalized_pagerank?nodes=17&top=1&candidate_filter=id='34'");
+    r = run("karate", "personalized_pagerank?nodes=17&top=1&candidate_filter=node='34'");
     assert_json(r, "rows.0.target", "'34'");
-    assert_json(run("karate", "personalized_pagerank?answer_filter=id='none'"), "total", "0");
+    assert_json(run("karate", "personalized_pagerank?answer_filter=node='none'"), "total", "0");
     assert_problem(run("karate", "personalized_pagerank?candidate_filter=nothing"), 400, "invalid_parameter",
                    "nothing");
     assert_problem(run("karate", "personalized_pagerank?nodes=99"), 422, "unknown_node", "'99'");
