@@ -4,7 +4,9 @@
 
 #include "core/base/grain.h"
 #include "core/generate/karate.h"
+#include "core/io/print.h"
 #include "tests/support/catalog.h"
+#include "tests/support/kept_rows.h"
 
 /* Even these small graphs are then cut into many pieces, so three threads really share the work. */
 const size_t ew_max_grain = EW_EXACT_GRAIN;
@@ -185,6 +187,58 @@ static void entries_cope_with_odd_graphs(void **state) {
         }
 }
 
+/* The result as a reader sees it, with ids in place of the numbers of nodes; or the error. */
+static const char *outcome_of(ew_task *t, const trial *r, ew_result *result, bool *succeeded) {
+    ew_printer p = {t};
+    *succeeded = run_trial(t, r, result) == EW_OK;
+    if (!*succeeded) {
+        ew_error error = t->error;
+        ew_task_recover(t);
+        return ew_format(t, "%s", error.detail);
+    }
+    for (const ew_column *c = result->table.columns; c < result->table.columns + result->table.count; c++)
+        for (size_t row = 0; row < result->table.rows; row++) {
+            ew_print(&p, row ? " " : c->name);
+            ew_print_json_cell(&p, c, row);
+        }
+    return ew_format(t, "%.*s %s", (int)p.text.size, p.text.size ? (char *)p.text.data : "",
+                     ew_json_print(t, result->summary));
+}
+
+static bool check_filtered(ew_task *t, trial whole, const char *filters, const trial *copied, ew_result results[2]) {
+    bool succeeded;
+    whole.query = ew_format(t, "%s&%s", filters, whole.query);
+    const char *got = outcome_of(t, &whole, &results[0], &succeeded);
+    const char *expected = outcome_of(t, copied, &results[1], &succeeded);
+    require(strcmp(got, expected) == 0, "%s?%s gives\n%.500s\nand not\n%.500s", whole.algorithm->name, whole.query, got,
+            expected);
+    return succeeded;
+}
+
+static void a_filtered_run_equals_the_run_on_just_those_rows(void **state) {
+    ew_task *t = *state;
+    for (size_t i = 0; i < ew_catalog_size(); i++)
+        for (uint64_t seed = 0; seed < SIZED(6, 2) && !needs_a_job(ew_catalog_entry(i)); seed++) {
+            ew_scope scope = ew_scope_open(t);
+            const ew_algorithm *a = ew_catalog_entry(i);
+            ew_dataset d = seed % 3 == 0   ? *sample_for(t, a)
+                           : seed % 3 == 1 ? *collection(t, 30)
+                                           : *labelled(t, random_dataset(t, seed, 90, DIRECTED | WEIGHTED));
+            int for_nodes = seed < 3, for_members = d.members.rows ? 2 : 0;
+            const char *filters =
+                ew_format(t, "edge_filter=%s%s%s", seed % 2 ? "lot >= 2" : "lot NOT IN (0, 1)",
+                          for_nodes ? "&node_filter=lot > 0" : "", for_members ? "&member_filter=lot > 1" : "");
+            trial whole = {a, &d, query_for(t, a)}, copied = whole;
+            ew_result results[2], predicted[2];
+            copied.dataset = draw_lots(t, &d, seed, for_nodes, 2, for_members);
+            if (check_filtered(t, whole, filters, &copied, results) && a->apply) {
+                trial applying = prediction(&copied, &results[1]);
+                assert_true(check_filtered(t, prediction(&whole, &results[0]), filters, &applying, predicted));
+            }
+            ew_scope_close(t, scope);
+        }
+}
+
 static ew_status run_for_faults(ew_task *t, const void *context) {
     return run_trial(t, context, &(ew_result){0});
 }
@@ -222,5 +276,5 @@ static void entries_are_described(void **state) {
     }
 }
 
-UNIT_TESTS(UNIT_TEST(entries_are_described), UNIT_TEST(entries_cope_with_odd_graphs),
-           UNIT_TEST(entries_survive_failing_allocations_and_cancellation))
+UNIT_TESTS(UNIT_TEST(a_filtered_run_equals_the_run_on_just_those_rows), UNIT_TEST(entries_are_described),
+           UNIT_TEST(entries_cope_with_odd_graphs), UNIT_TEST(entries_survive_failing_allocations_and_cancellation))

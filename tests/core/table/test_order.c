@@ -7,6 +7,9 @@ enum { ROWS = 3000 };
 
 static bool comes_before(ew_ordering by, size_t a, size_t b) {
     const ew_column *c = by.column;
+    ew_ordering alone = {c, .descending = by.descending};
+    if (by.then && !comes_before(alone, a, b) && !comes_before(alone, b, a))
+        return comes_before(*by.then, a, b);
     if (ew_is_null(c, a) || ew_is_null(c, b))
         return !ew_is_null(c, a);
     if (by.descending)
@@ -36,14 +39,16 @@ static ew_column random_column(ew_task *t, ew_random *random, bool text) {
 
 static void pages_match_the_oracle(void **state) {
     ew_task *t = *state;
-    for (uint64_t seed = 0; seed < 12; seed++) {
+    for (uint64_t seed = 0; seed < 18; seed++) {
         ew_random random = {seed};
         ew_column c = random_column(t, &random, seed % 2);
         uint8_t left[ROWS];
         size_t first[ROWS], count = (size_t[]){1, 70, 300}[seed % 3];
         for (size_t row = 0; row < ROWS; row++)
             left[row] = count < 300 || row % 10 == 0;
-        ew_ordering by = {&c, ROWS, left, seed >= 6};
+        ew_column second = random_column(t, &random, seed % 4 < 2), third = random_column(t, &random, false);
+        ew_ordering last = {&third}, next = {&second, .descending = seed % 5 < 2, &last};
+        ew_ordering by = {&c, ROWS, left, seed >= 6 && seed < 15, seed >= 12 ? &next : NULL};
         assert_ok(ew_first_rows(t, by, count, first));
         for (size_t i = 0; i < count; left[first[i++]] = 0) {
             size_t least = EW_NO_ROW;
