@@ -170,9 +170,37 @@ ew_status ew_spmm_tn(ew_task *t, const ew_sparse *a, const ew_matrix *b, ew_buff
                         scratch);
 }
 
+typedef float quad __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float)), may_alias));
+
+/* The block of 4 by 4 at row i and column j. Interleaving row 0 with 2 and 1 with 3, twice, transposes it. */
+static inline void transpose_block(const ew_matrix *matrix, size_t i, size_t j, const ew_matrix *transposed) {
+    quad rows[4], pairs[4];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < 4; k++)
+        rows[k] = *(const quad *)(ew_matrix_row(matrix, i + k) + j);
+#pragma GCC unroll 2
+    for (size_t k = 0; k < 2; k++) {
+        pairs[2 * k] = __builtin_shufflevector(rows[k], rows[k + 2], 0, 4, 1, 5);
+        pairs[2 * k + 1] = __builtin_shufflevector(rows[k], rows[k + 2], 2, 6, 3, 7);
+    }
+#pragma GCC unroll 2
+    for (size_t k = 0; k < 2; k++) {
+        *(quad *)(ew_matrix_row(transposed, j + 2 * k) + i) =
+            __builtin_shufflevector(pairs[k], pairs[k + 2], 0, 4, 1, 5);
+        *(quad *)(ew_matrix_row(transposed, j + 2 * k + 1) + i) =
+            __builtin_shufflevector(pairs[k], pairs[k + 2], 2, 6, 3, 7);
+    }
+}
+
 void ew_matrix_transpose(const ew_matrix *matrix, ew_matrix *transposed) {
-    for (size_t first = 0; first < matrix->rows; first += LINE) /* each cache line is written at once */
-        for (size_t j = 0; j < matrix->columns; j++)
-            for (size_t i = first; i < EW_MIN(first + LINE, matrix->rows); i++)
-                ew_matrix_row(transposed, j)[i] = ew_matrix_row(matrix, i)[j];
+    ew_matrix from = *matrix, to = *transposed;
+    for (size_t first = 0; first < from.rows; first += LINE) { /* each cache line is written at once */
+        size_t end = EW_MIN(first + LINE, from.rows), j = 0;
+        for (; end - first == LINE && j + 4 <= from.columns; j += 4)
+            for (size_t i = first; i < end; i += 4)
+                transpose_block(&from, i, j, &to);
+        for (; j < from.columns; j++)
+            for (size_t i = first; i < end; i++)
+                ew_matrix_row(&to, j)[i] = ew_matrix_row(&from, i)[j];
+    }
 }

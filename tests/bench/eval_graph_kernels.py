@@ -1,4 +1,4 @@
-"""Accuracy of graph_classification on the usual benchmark collections."""
+"""Quality of graph_classification and graph_regression on the usual benchmark collections."""
 
 from __future__ import annotations
 
@@ -57,3 +57,15 @@ def shuffled_graph_labels() -> None:
         "within 5",
         abs(percent - chance) < 5,
     )
+
+
+@row
+def molecule_regression() -> None:
+    with Edgewise() as service:
+        service.upload("g", molecules.ESOL)
+        summary = service.run("g", "graph_regression", limit=0)["summary"]
+        rmse, beside = summary["rmse"]["test"], f"the mean {summary['baseline']['rmse']:.2f}"
+        report_figure("Graph regression with no parameters, RMSE", "esol", f"{rmse:.3f}", beside, "0.62", rmse <= 0.62)
+        service.ask("POST", "/v1/graphs/g/members", molecules.esol_labels_shuffled())
+        r2 = service.run("g", "graph_regression", limit=0)["summary"]["r2"]["test"]
+        report_figure("Graph regression, labels shuffled, R²", "esol", f"{r2:.3f}", "chance 0", "below 0.03", r2 < 0.03)

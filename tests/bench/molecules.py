@@ -1,14 +1,18 @@
-"""The TU Dortmund collections, as the files that Edgewise takes and as the graphs that GraKeL does."""
+"""ESOL and the TU Dortmund collections, as the files that Edgewise takes and as the graphs that GraKeL does."""
 
 from __future__ import annotations
 
+import gzip
 import io
+import json
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from harness import DATA
+
+ESOL = DATA / "molecules" / "esol.json.gz"
 
 
 def archive(name: str) -> Path:
@@ -40,3 +44,14 @@ def with_labels_shuffled(name: str) -> bytes:
         for file in files.namelist():
             copy.writestr(file, "\n".join(map(str, labels)) if file.endswith("_graph_labels.txt") else files.read(file))
     return shuffled.getvalue()
+
+
+def esol_members() -> Any:
+    return json.loads(gzip.decompress(ESOL.read_bytes()))["members"]
+
+
+def esol_labels_shuffled() -> bytes:
+    """A table of members that replaces their labels."""
+    members = esol_members()
+    labels = np.random.default_rng(0).permutation([member["label"] for member in members])
+    return ("member,label\n" + "".join(f"{m['id']},{y}\n" for m, y in zip(members, labels, strict=True))).encode()

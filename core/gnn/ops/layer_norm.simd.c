@@ -1,10 +1,14 @@
 #include "core/gnn/ops/layer_norm.h"
 
+/* In pairs, so that each row waits for a few additions and not for one in each lane. */
 static inline float add_lanes(ew_vf32 v) {
-    float sum = 0;
-    for (size_t i = 0; i < EW_LANES32; i++)
-        sum += v[i];
-    return sum;
+    ew_vi32 lane = {0};
+    for (int i = 0; i < EW_LANES32; i++)
+        lane[i] = i;
+#pragma GCC unroll 4
+    for (int distance = EW_LANES32 / 2; distance > 0; distance /= 2)
+        v += __builtin_shuffle(v, lane ^ distance);
+    return v[0];
 }
 
 /* The mean of a[j] · b[j], or of a[j] if b is NULL. */
