@@ -11,7 +11,13 @@ static ew_status bind_job(ew_task *t, const ew_input *in, json_t *name) {
     return json_string_set(name, result->job) == 0 ? EW_OK : ew_out_of_memory(t);
 }
 
+static bool may_be_item(const ew_param *p, const ew_algorithm *algorithm) {
+    return algorithm && (p->whole_results || algorithm->rows == EW_ROW_PER_NODE);
+}
+
 static ew_status bind_feature(ew_task *t, const ew_input *in, const ew_param *p, json_t *item) {
+    if (p->whole_results && json_object_get(item, "job") && !json_object_get(item, "as")) /* it keeps the job's name */
+        EW_TRY(ew_json_set(t, item, "as", json_copy(json_object_get(item, "job"))));
     if (json_object_get(item, "job"))
         return bind_job(t, in, json_object_get(item, "job"));
     const char *name = json_is_string(item) ? json_string_value(item) : ew_json_string_at(item, "algorithm");
@@ -19,18 +25,19 @@ static ew_status bind_feature(ew_task *t, const ew_input *in, const ew_param *p,
         (ew_table_find(&in->dataset->nodes, name) || (p->choices && ew_choice_index(p->choices, name) >= 0)))
         return EW_OK;
     const ew_algorithm *algorithm = ew_catalog_find(name);
-    if (!algorithm || algorithm->rows != EW_ROW_PER_NODE) {
+    if (!may_be_item(p, algorithm)) {
         ew_closest_name closest = {.name = name};
         for (char *choices = p->choices ? ew_format(t, "%s", p->choices) : NULL; choices;)
             ew_closest_name_try(&closest, strsep(&choices, "|"));
         for (uint32_t i = 0; i < in->dataset->nodes.count; i++)
             ew_closest_name_try(&closest, in->dataset->nodes.columns[i].name);
         for (size_t i = 0; i < ew_catalog_size(); i++)
-            if (ew_catalog_entry(i)->rows == EW_ROW_PER_NODE)
+            if (may_be_item(p, ew_catalog_entry(i)))
                 ew_closest_name_try(&closest, ew_catalog_entry(i)->name);
         return ew_fail_param(t, EW_INVALID_PARAMETER, p->name,
-                             "'%.64s' in '%s' is neither a node column nor an algorithm with a row for each node.%s",
-                             name, p->name, ew_did_you_mean(t, &closest));
+                             "'%.64s' in '%s' is neither a node column nor an algorithm%s.%s", name, p->name,
+                             p->whole_results ? ". A job is given as {\"job\": NAME}" : " with a row for each node",
+                             ew_did_you_mean(t, &closest));
     }
     /* The item keeps only what it gave, for it inherits the rest from its job. */
     json_t *given = json_object_get(item, "params"), *bound;

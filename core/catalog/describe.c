@@ -21,7 +21,8 @@ static json_t *schema_of_type(ew_param_type type) {
         [EW_PARAM_JOB] = "{\"type\": \"string\", \"x-kind\": \"job\"}",
         [EW_PARAM_FEATURE] =
             "{\"type\": [\"string\", \"object\"], \"x-kind\": \"feature\", \"properties\": {\"algorithm\":"
-            " {\"type\": \"string\"}, \"params\": {\"type\": \"object\"}, \"job\": {\"type\": \"string\"}}}",
+            " {\"type\": \"string\"}, \"params\": {\"type\": \"object\"}, \"job\": {\"type\": \"string\"},"
+            " \"as\": {\"type\": \"string\"}}}",
         [EW_PARAM_OBJECT] = "{\"type\": \"object\"}"};
     return json_loads(schemas[type], 0, NULL);
 }

@@ -17,7 +17,7 @@ typedef enum {
     EW_PARAM_GRAPH,   /* another graph's name */
     EW_PARAM_JOB,     /* a finished job's id or name */
     EW_PARAM_FEATURE, /* a node column, an algorithm's name, {"algorithm", "params"} or {"job"} */
-    EW_PARAM_OBJECT,  /* any JSON object; for bodies only */
+    EW_PARAM_OBJECT,  /* any JSON object */
 } ew_param_type;
 
 /* A list of these ends with {0}. */
@@ -30,7 +30,8 @@ typedef struct {
     const char *choices;       /* "weak|strong"; for a feature, further names that it accepts */
     bool list;                 /* a list of them; one alone will do */
     bool whole; /* a query does not split its value at commas, but repeats the name; lists of nodes are always so */
-    bool may_be_empty; /* an empty list is as good as none */
+    bool may_be_empty;  /* an empty list is as good as none */
+    bool whole_results; /* of features: any algorithm or job will do, and may be named by "as"; see table_items.h */
     bool required;
     bool fits; /* the default shrinks to fit the graph, so it is filled in late; see ew_arg_fit() */
 } ew_param;

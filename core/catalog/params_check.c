@@ -128,13 +128,13 @@ static bool is_safe(const json_t *value, int depth) {
     return safe;
 }
 
-static json_t *checked_feature(json_t *value) {
-    const char *name;
+static json_t *checked_feature(const ew_param *p, json_t *value) {
+    const char *name, *as = NULL;
     json_t *params = NULL;
-    bool valid = json_is_string(value) || json_unpack(value, "{s:s !}", "job", &name) == 0 ||
-                 (json_unpack(value, "{s:s, s?o !}", "algorithm", &name, "params", &params) == 0 &&
+    bool valid = json_is_string(value) || json_unpack(value, "{s:s, s?s !}", "job", &name, "as", &as) == 0 ||
+                 (json_unpack(value, "{s:s, s?o, s?s !}", "algorithm", &name, "params", &params, "as", &as) == 0 &&
                   (!params || json_is_object(params)));
-    return valid && is_safe(value, 0) ? json_deep_copy(value) : NULL;
+    return valid && (!as || (p->whole_results && *as)) && is_safe(value, 0) ? json_deep_copy(value) : NULL;
 }
 
 static json_t *checked(const ew_param *p, json_t *value) {
@@ -144,7 +144,7 @@ static json_t *checked(const ew_param *p, json_t *value) {
     case EW_PARAM_NUMBER: return checked_number(p, value);
     case EW_PARAM_TIME: return checked_time(p, value);
     case EW_PARAM_PAIRS: return checked_pairs(p, value);
-    case EW_PARAM_FEATURE: return checked_feature(value);
+    case EW_PARAM_FEATURE: return checked_feature(p, value);
     case EW_PARAM_OBJECT: return json_is_object(value) ? json_incref(value) : NULL;
     default: return checked_text(p, value);
     }

@@ -18,6 +18,10 @@ static json_t *value_of_text(const ew_param *p, ew_text text) {
             return json_integer(integer);
         if (ew_parse_number(text, &number))
             return json_real(number);
+    } else if (p->type == EW_PARAM_OBJECT) {
+        json_t *object = json_loadb(text.bytes, text.length, 0, NULL);
+        if (object)
+            return object;
     }
     return json_stringn(text.bytes, text.length);
 }

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <sqlite3.h>
 
-enum { MIN_CHARGE = 16 << 10, MALLOC_OVERHEAD = 16 };
+enum { MIN_CHARGE = 16 << 10, MALLOC_OVERHEAD = 16, LONG_TEXT = 16 << 10 };
 
 static sqlite3_mem_methods plain;
 static _Thread_local ew_sql_account *current;
@@ -18,8 +18,11 @@ ew_task *ew_sql_task(void) {
     return current->task;
 }
 
-/* Charges in steps of an eighth, so that few allocations reach the task. */
+/* Charges in steps of an eighth, so that few allocations reach the task. SQLite looks for a cancel only where its
+ * program jumps, and a run of functions on long texts has no jump; but it allocates. */
 static bool can_afford(int64_t bytes) {
+    if (current && bytes >= LONG_TEXT && ew_check(current->task) != EW_OK)
+        return false;
     if (!current || current->used + bytes <= current->charged)
         return true;
     int64_t step = current->used + bytes - current->charged + EW_MAX(current->charged / 8, MIN_CHARGE);

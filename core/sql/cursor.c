@@ -2,7 +2,6 @@
 
 #include "core/sql/allocator.h"
 #include "core/sql/cells.h"
-#include "core/table/parse.h"
 
 enum { PREFETCHED_ROWS = 12 };
 
@@ -15,17 +14,21 @@ typedef struct {
     size_t listed;       /* how many of those there are */
     const uint8_t *keep; /* of a piece */
     const ew_row_index *index;
-    uint32_t groups_below;        /* that a descent has yet to visit */
-    size_t numeral, numerals_end; /* that a look-up has yet to visit */
-    uint32_t first_group;         /* of a look-up, which may be among the numerals too */
+    uint32_t groups_below; /* that a descent has yet to visit */
+    ew_group_list found;   /* by a look-up */
+    size_t visited;        /* of those */
 } cursor;
 
 static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **opened) {
     *opened = sqlite3_malloc(sizeof(cursor));
-    return *opened ? SQLITE_OK : SQLITE_NOMEM;
+    if (!*opened)
+        return SQLITE_NOMEM;
+    *(cursor *)*opened = (cursor){0};
+    return SQLITE_OK;
 }
 
 static int close_cursor(sqlite3_vtab_cursor *c) {
+    sqlite3_free(((cursor *)c)->found.groups);
     sqlite3_free(c);
     return SQLITE_OK;
 }
@@ -41,9 +44,8 @@ static inline void find_row(cursor *c) {
         c->at++;
     while (c->at == c->end && c->groups_below)
         enter_group(c, --c->groups_below);
-    for (; c->at == c->end && c->numeral < c->numerals_end; c->numeral++)
-        if (c->index->numerals[c->numeral].index != c->first_group)
-            enter_group(c, (uint32_t)c->index->numerals[c->numeral].index);
+    while (c->at == c->end && c->visited < c->found.count)
+        enter_group(c, c->found.groups[c->visited++]);
     if (c->at < c->end)
         c->row = c->rows ? c->rows[c->at] : c->at;
 }
@@ -59,6 +61,17 @@ static int is_at_end(sqlite3_vtab_cursor *base) {
     return ((cursor *)base)->at == ((cursor *)base)->end;
 }
 
+/* Loading may read the store, which is not to be charged as the user's SQL. */
+static ew_status load_cells(ew_virtual_table *v, ew_declared_column *d) {
+    ew_sql_account *account = ew_sql_switch_account(NULL);
+    ew_column cells = *d->column;
+    ew_status status = ew_column_load(v->task, &cells);
+    ew_sql_switch_account(account);
+    if (status == EW_OK)
+        d->cells = cells;
+    return status;
+}
+
 typedef struct {
     const ew_column *column;
     size_t rows;
@@ -71,9 +84,10 @@ static ew_status build_index(ew_task *t, const void *context, const void **value
 
 static ew_status prepare_index(ew_virtual_table *v, ew_declared_column *d, bool looks_up) {
     const ew_sql_table *source = &v->source;
-    indexing what = {d->column, source->table->rows};
-    if (!d->index && source->remembered) {
-        const char *key = ew_format(v->task, "rows of %s by %s", source->name, d->column->name);
+    indexing what = {&d->cells, source->table->rows};
+    EW_TRY(d->cells.name ? EW_OK : load_cells(v, d));
+    if (!d->index && source->key) {
+        const char *key = ew_format(v->task, "rows of %s by %s", source->key, d->column->name);
         EW_TRY(key ? ew_remember(v->task, source->dataset, key, build_index, &what, (const void **)&d->index)
                    : ew_failure(v->task));
     } else if (!d->index) {
@@ -83,72 +97,7 @@ static ew_status prepare_index(ew_virtual_table *v, ew_declared_column *d, bool 
         return EW_OK;
     if (d->column->type == EW_NODE && source->dataset)
         return ew_node_index(v->task, source->dataset, &d->strings);
-    return ew_dictionary_over(v->task, &d->column->strings, &d->strings);
-}
-
-static ew_text text_of_value(sqlite3_value *value) {
-    const char *bytes = (const char *)sqlite3_value_text(value);
-    return (ew_text){bytes ? bytes : "", bytes ? (size_t)sqlite3_value_bytes(value) : 0};
-}
-
-/* A number equals its own text or, if it comes from a column of numbers, any text that reads as it. SQLite does not
- * tell which, so both are offered. Its reading of decimals may be a few last places off ours. */
-static uint32_t find_text(cursor *c, const ew_declared_column *d, sqlite3_value *value) {
-    enum { LAST_PLACES = 4 };
-    char digits[32];
-    ew_text text;
-    if (sqlite3_value_type(value) == SQLITE_TEXT) {
-        text = text_of_value(value);
-    } else {
-        double number = sqlite3_value_double(value);
-        c->numeral = ew_first_numeral(d->index, ew_key_of_f64(number) - LAST_PLACES);
-        c->numerals_end = ew_first_numeral(d->index, ew_key_of_f64(number) + LAST_PLACES);
-        text = ew_text_of(sqlite3_snprintf(sizeof digits, digits, "%lld", sqlite3_value_int64(value)));
-    }
-    uint32_t string = d->column->strings.count ? ew_dictionary_find(&d->strings, text) : EW_NONE;
-    return string == EW_NONE ? EW_NONE : d->index->group_of[string];
-}
-
-static uint32_t find_number(const ew_declared_column *d, sqlite3_value *value) {
-    int type = sqlite3_value_numeric_type(value);
-    if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
-        return EW_NONE;
-    double number = sqlite3_value_double(value);
-    switch (d->column->type) {
-    case EW_I64: return ew_group_of_key(d->index, ew_key_of_i64(sqlite3_value_int64(value)));
-    case EW_U64: return ew_group_of_key(d->index, (uint64_t)sqlite3_value_int64(value));
-    case EW_F32: return ew_group_of_key(d->index, ew_key_of_f64((float)number));
-    default: return ew_group_of_key(d->index, ew_key_of_f64(number));
-    }
-}
-
-/* Finds at least the rows whose cell equals the value. */
-static int look_up(cursor *c, const ew_declared_column *d, sqlite3_value *value) {
-    int type = sqlite3_value_type(value);
-    int64_t time;
-    c->first_group = EW_NONE;
-    c->end = 0;
-    if (type == SQLITE_NULL || type == SQLITE_BLOB)
-        return SQLITE_OK;
-    if (ew_is_coded(d->column->type)) {
-        c->first_group = find_text(c, d, value);
-    } else if (d->column->type == EW_TIME) {
-        if (type == SQLITE_TEXT && ew_parse_time(text_of_value(value), &time))
-            c->first_group = ew_group_of_key(d->index, ew_key_of_i64(time));
-    } else if (d->column->type == EW_U64 && sqlite3_value_double(value) >= 0x1p63) {
-        c->end = c->listed;
-    } else if (type == SQLITE_TEXT) { /* reading it as a number changes it */
-        sqlite3_value *copy = sqlite3_value_dup(value);
-        if (!copy)
-            return SQLITE_NOMEM;
-        c->first_group = find_number(d, copy);
-        sqlite3_value_free(copy);
-    } else {
-        c->first_group = find_number(d, value);
-    }
-    if (c->first_group != EW_NONE)
-        enter_group(c, c->first_group);
-    return SQLITE_OK;
+    return ew_dictionary_over(v->task, &d->cells.strings, &d->strings);
 }
 
 static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *unused, int count, sqlite3_value **values) {
@@ -157,24 +106,27 @@ static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *unused, i
     ew_sql_method method = (ew_sql_method)(plan % EW_SQL_METHODS);
     const struct ew_sql_piece *piece = v->source.piece;
     int code = SQLITE_OK;
-    *c = piece ? (cursor){*base, .at = piece->begin, .end = piece->end, .keep = piece->keep}
-               : (cursor){*base, .end = v->source.table->rows};
+    *c = (cursor){*base, .found = {c->found.groups, 0, c->found.capacity}};
+    if (piece) {
+        c->at = piece->begin;
+        c->end = piece->end;
+        c->keep = piece->keep;
+    } else if (method == EW_SQL_SCAN || method == EW_SQL_ASCEND) {
+        c->end = v->source.table->rows;
+    }
     if (method != EW_SQL_SCAN) {
         ew_declared_column *d = &v->columns[plan / EW_SQL_METHODS];
         ew_sql_account *account = ew_sql_switch_account(NULL);
-        ew_status status = prepare_index(v, d, method == EW_SQL_LOOK_UP);
+        ew_status status = prepare_index(v, d, count > 0);
         ew_sql_switch_account(account);
         if (status != EW_OK)
             return SQLITE_ERROR;
         c->index = d->index;
         c->rows = d->index->rows;
-        c->listed = c->end;
-        if (method == EW_SQL_LOOK_UP)
-            code = look_up(c, d, values[0]);
-        if (method == EW_SQL_DESCEND) {
-            c->end = 0;
-            c->groups_below = d->index->groups;
-        }
+        c->listed = v->source.table->rows;
+        c->groups_below = method == EW_SQL_DESCEND ? d->index->groups : 0;
+        if (count > 0)
+            code = (method == EW_SQL_LOOK_UP ? ew_sql_look_up : ew_sql_look_up_list)(d, values[0], &c->found);
     }
     find_row(c);
     return code;
@@ -197,7 +149,9 @@ static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int num
         sqlite3_result_int64(result, (sqlite3_int64)row);
         return SQLITE_OK;
     }
-    const ew_column *c = v->columns[number].column;
+    const ew_column *c = &v->columns[number].cells;
+    if (!c->name && load_cells(v, &v->columns[number]) != EW_OK)
+        return SQLITE_ERROR;
     if (at->at + PREFETCHED_ROWS < at->listed && c->shape == EW_SCALAR)
         __builtin_prefetch((const char *)c->values + at->rows[at->at + PREFETCHED_ROWS] * ew_type_size(c->type));
     if (ew_is_null(c, row))

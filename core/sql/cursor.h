@@ -2,14 +2,8 @@
 #pragma once
 
 #include "core/io/print.h"
-#include "core/sql/row_index.h"
+#include "core/sql/look_up.h"
 #include "core/sql/virtual_table.h"
-
-typedef struct {
-    const ew_column *column;
-    const ew_row_index *index; /* made when first needed, as is the next */
-    ew_dictionary strings;
-} ew_declared_column;
 
 struct ew_virtual_table {
     sqlite3_vtab base;
@@ -23,7 +17,14 @@ struct ew_virtual_table {
     ew_printer scratch;
 };
 
-typedef enum { EW_SQL_SCAN, EW_SQL_LOOK_UP, EW_SQL_ASCEND, EW_SQL_DESCEND, EW_SQL_METHODS } ew_sql_method;
+typedef enum {
+    EW_SQL_SCAN,
+    EW_SQL_LOOK_UP,
+    EW_SQL_LOOK_UP_LIST,
+    EW_SQL_ASCEND,
+    EW_SQL_DESCEND,
+    EW_SQL_METHODS
+} ew_sql_method;
 
 /* A plan as one number, SQLite's idxNum. */
 static inline int ew_sql_plan(ew_sql_method method, int column) {

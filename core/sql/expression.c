@@ -62,6 +62,13 @@ static void narrow_piece(void *context, ew_piece piece) {
     (void)ew_sandbox_run(e->sandbox, keep_row, n->keep);
 }
 
+/* Pieces must not load columns, so those that the expression reads are loaded for them, in the task's own table. */
+static ew_status load_columns(ew_task *t, const bool *reads, ew_table *table) {
+    for (uint32_t i = 0; i < table->count; i++)
+        EW_TRY(reads[i] ? ew_column_load(t, &table->columns[i]) : EW_OK);
+    return EW_OK;
+}
+
 ew_status ew_sql_narrow(ew_task *t, const ew_table *table, ew_sql_expression expression, ew_mask *mask) {
     assert(mask->rows == table->rows);
     narrowing n = {.before = mask->keep};
@@ -70,13 +77,17 @@ ew_status ew_sql_narrow(ew_task *t, const ew_table *table, ew_sql_expression exp
     ew_pieces pieces = ew_pieces_of(table->rows, ROWS_PER_PIECE);
     unsigned slots = ew_slots(t, pieces);
     EW_NEW(t, n.evaluators, slots);
-    EW_TRY(open_evaluator(t, table, expression, NULL, n.evaluators));
+    ew_table own = {table->rows, table->count, ew_copy(t, table->columns, table->count * sizeof(ew_column))};
+    bool *reads;
+    EW_NEW(t, reads, table->count);
+    EW_TRY(own.columns ? open_evaluator(t, &own, expression, reads, n.evaluators) : ew_failure(t));
+    EW_TRY(own.rows ? load_columns(t, reads, &own) : EW_OK);
     if (n.evaluators->sandbox->selects > 1) { /* each piece would compute the subqueries again */
         narrow_piece(&n, (ew_piece){.end = table->rows});
         EW_TRY(ew_check(t));
     } else {
         for (unsigned slot = 1; slot < slots; slot++)
-            EW_TRY(open_evaluator(t, table, expression, NULL, &n.evaluators[slot]));
+            EW_TRY(open_evaluator(t, &own, expression, NULL, &n.evaluators[slot]));
         EW_TRY(ew_for(t, pieces, narrow_piece, &n));
     }
     ew_scope_close(t, scope);

@@ -15,6 +15,6 @@ typedef struct {
  * Errors: EW_INVALID_PARAMETER, with the place and the name that may have been meant. */
 ew_status ew_sql_check(ew_task *t, const ew_table *table, ew_sql_expression expression, bool *reads);
 
-/* Keeps, of the rows that the mask has, those where the expression is true. Only the columns that it reads need cells.
- * Errors: as above, and for what fails on some row, such as malformed JSON. */
+/* Keeps, of the rows that the mask has, those where the expression is true. It loads the columns that it reads, and
+ * looks at no other. Errors: as above, and for what fails on some row, such as malformed JSON. */
 ew_status ew_sql_narrow(ew_task *t, const ew_table *table, ew_sql_expression expression, ew_mask *mask);

@@ -5,7 +5,7 @@
 #include "core/sql/functions.h"
 #include "core/sql/vfs.h"
 
-enum { STEPS_BETWEEN_CHECKS = 2000 };
+enum { STEPS_BETWEEN_CHECKS = 250 };
 
 static const char *table_functions[] = {"json_each", "json_tree", NULL};
 
@@ -13,7 +13,7 @@ static const struct {
     int which, value;
 } limits[] = {{SQLITE_LIMIT_LENGTH, 1000000},          {SQLITE_LIMIT_SQL_LENGTH, 1000000},
               {SQLITE_LIMIT_EXPR_DEPTH, 500},          {SQLITE_LIMIT_COMPOUND_SELECT, 100},
-              {SQLITE_LIMIT_VDBE_OP, 1000000},         {SQLITE_LIMIT_ATTACHED, 0},
+              {SQLITE_LIMIT_VDBE_OP, 100000},          {SQLITE_LIMIT_ATTACHED, 0},
               {SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 250}, {SQLITE_LIMIT_VARIABLE_NUMBER, 1000},
               {SQLITE_LIMIT_TRIGGER_DEPTH, 0},         {SQLITE_LIMIT_WORKER_THREADS, 0}},
   flags[] = {{SQLITE_DBCONFIG_DEFENSIVE, 1},      {SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0},
@@ -58,13 +58,15 @@ static void close_sandbox(void *sandbox) {
     ew_sandbox *s = sandbox;
     sqlite3_finalize(s->statement);
     sqlite3_close(s->db);
+    ew_sql_guards_close(&s->guards);
     ew_task_close(&s->task);
 }
 
 static ew_status connect(ew_sandbox *s, const char *vfs) {
     ew_task *t = &s->task;
     if (sqlite3_open_v2(":memory:", &s->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK ||
-        sqlite3_create_collation(s->db, "time", SQLITE_UTF8, NULL, collate_times) != SQLITE_OK)
+        sqlite3_create_collation(s->db, "time", SQLITE_UTF8, NULL, collate_times) != SQLITE_OK ||
+        ew_sql_guards_add(&s->guards, s->db) != SQLITE_OK)
         return ew_sql_fail(s, -1);
     sqlite3_drop_modules(s->db, table_functions);
     for (size_t i = 0; i < EW_COUNT(limits); i++)
@@ -109,7 +111,14 @@ static ew_status compile(ew_sandbox *s, const char *sql, size_t ours) {
     const char *parameter = s->source.parameter, *rest;
     sqlite3_finalize(s->statement);
     s->selects = 0;
-    if (sqlite3_prepare_v2(s->db, sql, -1, &s->statement, &rest) != SQLITE_OK)
+    int code = sqlite3_prepare_v2(s->db, sql, -1, &s->statement, &rest);
+    EW_TRY(ew_check(t));
+    if (code == SQLITE_NOMEM) /* which is also how it reports a program past the limit */
+        return ew_fail_param(t, EW_INVALID_PARAMETER, parameter,
+                             "'%s' is too long. Give long lists as JSON text, to json_each().", parameter);
+    if (s->source.syntax_only && ew_text_starts(ew_text_of(sqlite3_errmsg(s->db)), "no such table"))
+        return EW_OK;
+    if (code != SQLITE_OK)
         return ew_sql_fail(s, sqlite3_error_offset(s->db) - (ptrdiff_t)ours);
     if (!s->statement || !sqlite3_stmt_readonly(s->statement) || sqlite3_stmt_isexplain(s->statement) ||
         sqlite3_column_count(s->statement) == 0 || has_statement(s->db, rest))

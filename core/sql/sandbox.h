@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/sql/allocator.h"
+#include "core/sql/guards.h"
 #include "core/sql/virtual_table.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     const char *parameter; /* that gave it */
     const ew_sql_table *tables;
     size_t table_count;
+    bool syntax_only; /* the tables are yet to be made, so it is no error to name one, and nothing will be run */
 } ew_sql_source;
 
 typedef struct {
@@ -19,6 +21,7 @@ typedef struct {
     ew_sql_account account;
     ew_sql_names names;
     ew_virtual_table **tables;
+    ew_sql_guards guards;
     sqlite3 *db;
     sqlite3_stmt *statement;
     unsigned selects; /* how many the statement has, with its subqueries */

@@ -6,7 +6,7 @@
 /* It stands for the columns of a wide table that are not declared, so only `*` reads it. */
 #define OTHER_COLUMNS "\xfd"
 
-enum { MAX_DECLARED = 1998 };
+enum { MAX_DECLARED = 1998, COLUMNS_WITH_BITS = 63 };
 
 static bool may_name(const char *sql, const char *name) {
     return strcasestr(sql, name) || strpbrk(name, "\"`");
@@ -55,14 +55,23 @@ static int disconnect_table(sqlite3_vtab *table) {
     return SQLITE_OK;
 }
 
+static const ew_column *declared(const ew_virtual_table *v, int number) {
+    return number >= 0 && (uint32_t)number < v->declared.strings.count ? v->columns[number].column : NULL;
+}
+
+static void mark_read(const ew_virtual_table *v, const ew_column *c) {
+    if (c && v->source.reads)
+        v->source.reads[c - v->source.table->columns] = true;
+}
+
 static const ew_column *indexable(const ew_virtual_table *v, int number) {
-    const ew_column *c = number >= 0 && (uint32_t)number < v->declared.strings.count ? v->columns[number].column : NULL;
+    const ew_column *c = declared(v, number);
     return c && !v->source.piece && ew_can_index(c, v->source.table->rows) ? c : NULL;
 }
 
 /* A guess at how many rows share a value. It needs no cells, so a plan does not depend on what has been indexed. */
 static double rows_per_value(const ew_column *c, double rows) {
-    double values = ew_is_coded(c->type) ? c->strings.count : c->type == EW_BOOL ? 2 : sqrt(rows);
+    double values = c->type == EW_NODE ? c->strings.count : c->type == EW_BOOL ? 2 : sqrt(rows);
     return EW_MAX(rows / EW_MAX(values, 1), 1);
 }
 
@@ -72,9 +81,12 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
     const ew_virtual_table *v = (ew_virtual_table *)table;
     double all = (double)v->source.table->rows + 2, rows = all;
     int best = -1;
+    for (int i = 0; i < COLUMNS_WITH_BITS; i++) /* the authorizer does not hear of those in USING */
+        mark_read(v, info->colUsed >> i & 1 ? declared(v, i) : NULL);
     for (int i = 0; i < info->nConstraint; i++) {
         const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
         const ew_column *c = indexable(v, constraint->iColumn);
+        mark_read(v, declared(v, constraint->iColumn));
         if (!c || !constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
             continue;
         const char *collation = sqlite3_vtab_collation(info, i);
@@ -87,7 +99,8 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
     const ew_column *order = info->nOrderBy == 1 ? indexable(v, info->aOrderBy->iColumn) : NULL;
     if (best >= 0) {
         info->aConstraintUsage[best].argvIndex = 1;
-        info->idxNum = ew_sql_plan(EW_SQL_LOOK_UP, info->aConstraint[best].iColumn);
+        bool list = sqlite3_vtab_in(info, best, true); /* value by value, SQLite would forget their affinity */
+        info->idxNum = ew_sql_plan(list ? EW_SQL_LOOK_UP_LIST : EW_SQL_LOOK_UP, info->aConstraint[best].iColumn);
     } else if (order && order->type != EW_U64) { /* of which the largest are rounded, and so may tie */
         info->orderByConsumed = true;
         info->idxNum = ew_sql_plan(info->aOrderBy->desc ? EW_SQL_DESCEND : EW_SQL_ASCEND, info->aOrderBy->iColumn);
@@ -119,8 +132,6 @@ ew_status ew_virtual_table_read(const ew_virtual_table *v, const char *name) {
     if (strcmp(name, OTHER_COLUMNS) == 0)
         return ew_fail(v->task, EW_INVALID_PARAMETER, "The table '%s' has too many columns for *. Name those you need.",
                        v->source.name);
-    const ew_column *c = ew_virtual_column(v, name);
-    if (c && v->source.reads)
-        v->source.reads[c - v->source.table->columns] = true;
+    mark_read(v, ew_virtual_column(v, name));
     return EW_OK;
 }

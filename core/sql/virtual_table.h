@@ -14,8 +14,8 @@ typedef struct {
     const char *name;
     const ew_table *table;
     const ew_dataset *dataset; /* if set, its node ids are the table's, and its index of them serves */
-    bool remembered;           /* the table is one of that dataset's own, so its indexes are remembered with it */
-    bool *reads;               /* if set, compiling a statement marks here the columns that it reads */
+    const char *key;           /* if set, it stands for the table there, and the table's indexes are remembered */
+    bool *reads;               /* if set, a statement marks here the columns that it reads */
     const struct ew_sql_piece {
         size_t begin, end;
         const uint8_t *keep;

@@ -23,8 +23,8 @@ export async function schemasOfRoute(path, method) {
 function valueOf(text, schema) {
   if (schema.type === "boolean") return text === "true";
   if (schema.type === "integer" || schema.type === "number") return isFinite(Number(text)) ? Number(text) : text;
-  if (schema.type !== "array") return text;
-  if (/^\s*[[{]/.test(text)) {
+  if (schema.type !== "array" && schema.type !== "object") return text;
+  if (schema.type === "object" || /^\s*[[{]/.test(text)) {
     try {
       return JSON.parse(text);
     } catch (error) {

@@ -6,6 +6,8 @@ ew_status params_of(ew_task *t, const ew_algorithm *algorithm, const char *query
     char *copy = ew_format(t, "%s", query ? query : "");
     if (!copy)
         return ew_failure(t);
+    for (char *plus = copy; (plus = strchr(plus, '+'));)
+        *plus = ' ';
     EW_JSON(t, *params, json_object());
     for (char *value; (value = strsep(&copy, "&")) && *value;) {
         const char *name = strsep(&value, "=");

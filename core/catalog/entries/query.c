@@ -1,0 +1,102 @@
+#include "core/catalog/auto_item.h"
+#include "core/catalog/feature_items.h"
+#include "core/catalog/table_items.h"
+#include "core/sql/select.h"
+
+enum { GRAPH_TABLES = 3 };
+
+static ew_status read_values(ew_task *t, json_t *bind, ew_sql_query *query) {
+    ew_sql_value *v;
+    const char *name;
+    json_t *given;
+    EW_NEW(t, v, json_object_size(bind));
+    query->values = v;
+    query->value_count = json_object_size(bind);
+    json_object_foreach(bind, name, given) {
+        if (json_is_null(given))
+            *v = (ew_sql_value){name, EW_SQL_NULL};
+        else if (json_is_integer(given) || json_is_boolean(given))
+            *v = (ew_sql_value){name, EW_SQL_INTEGER, .integer = json_integer_value(given) + json_is_true(given)};
+        else if (json_is_real(given))
+            *v = (ew_sql_value){name, EW_SQL_REAL, .real = json_real_value(given)};
+        else
+            *v = (ew_sql_value){name, EW_SQL_TEXT,
+                                .text = json_is_string(given) ? json_string_value(given) : ew_json_print(t, given)};
+        v++;
+    }
+    return ew_check(t);
+}
+
+static ew_status name_tables(ew_task *t, const json_t *items, ew_sql_table *tables) {
+    for (size_t i = GRAPH_TABLES; i < GRAPH_TABLES + json_array_size(items); i++) {
+        const char *name = tables[i].name = ew_item_name(json_array_get(items, i - GRAPH_TABLES));
+        for (size_t before = 0; before < i; before++)
+            if (strcasecmp(tables[before].name, name) == 0)
+                return ew_fail_param(t, EW_INVALID_PARAMETER, "tables",
+                                     "Two tables are called '%.64s'. Give one another name with \"as\".", name);
+    }
+    return EW_OK;
+}
+
+static ew_status make_tables(ew_task *t, const ew_input *in, ew_sql_table *tables, ew_phases *phases, ew_result *out) {
+    const json_t *items = ew_arg(in, "tables");
+    EW_TRY(name_tables(t, items, tables));
+    EW_TRY(items ? ew_sql_check_syntax(t, ew_arg_text(in, "sql"), "sql") : EW_OK);
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        ew_sql_table *table = &tables[GRAPH_TABLES + i];
+        const ew_result *result;
+        ew_phase(phases, "tables", 1);
+        EW_TRY(ew_item_result(t, in, json_array_get(items, i), out->provenance, &result));
+        *table = (ew_sql_table){table->name, &result->table, &result->dataset, result->job};
+    }
+    return EW_OK;
+}
+
+static ew_status run_query(ew_task *t, const ew_input *in, ew_result *out) {
+    const ew_dataset *d = in->dataset;
+    size_t items = json_array_size(ew_arg(in, "tables"));
+    ew_sql_table *tables;
+    bool *reads;
+    EW_NEW(t, tables, GRAPH_TABLES + items);
+    EW_NEW(t, reads, d->nodes.count);
+    tables[0] = (ew_sql_table){"nodes", &d->nodes, d, "nodes", reads};
+    tables[1] = (ew_sql_table){"edges", &d->edges, d, "edges"};
+    tables[2] = (ew_sql_table){"members", &d->members, d, "members"};
+    ew_sql_query query = {{ew_arg_text(in, "sql"), "sql", tables, GRAPH_TABLES + items}, .dataset = d};
+    EW_TRY(read_values(t, ew_arg(in, "bind"), &query));
+    ew_phases phases = ew_phases_begin(t, (double)items + 1);
+    EW_TRY(make_tables(t, in, tables, &phases, out));
+    ew_phase(&phases, "query", 1);
+    EW_TRY(ew_sql_select(t, &query, &out->table));
+    ew_phases_end(&phases);
+    for (uint32_t i = 1; i < d->nodes.count; i++)
+        EW_TRY(reads[i] ? ew_record_column(t, out->provenance, d->nodes.columns[i].name) : EW_OK);
+    return EW_OK;
+}
+
+EW_ALGORITHM(query) = {
+    .name = "query",
+    .group = "nodes",
+    .summary = "Answers one SQL SELECT over the graph's tables and any results.",
+    .details =
+        "The language is SQLite's. The tables are `nodes`, `edges` and `members`, less what the filters drop, and one "
+        "for each item of `tables`. `edges` has the rows as they are stored, so an undirected edge stands once. Ids "
+        "are text, booleans 0 and 1, times ISO 8601 text in UTC, and vectors JSON arrays.\n\n"
+        "A join or a look-up by any column goes through an index, which is built once and kept in the cache, and so "
+        "does a `GROUP BY` or `ORDER BY` of one column. SQL cannot write, read the clock or draw random numbers.",
+    .example = "sql=SELECT+source,count(*)+AS+edges+FROM+edges+GROUP+BY+source",
+    .view = EW_VIEW_WEIGHTS | EW_VIEW_NONE,
+    .view_only = true,
+    .params =
+        (const ew_param[]){
+            {"sql", EW_PARAM_TEXT, "One `SELECT`, which may begin with `WITH`.", .required = true},
+            {"bind", EW_PARAM_OBJECT, "The value of each `:name`. A list becomes JSON text, for `json_each`."},
+            {"tables", EW_PARAM_FEATURE,
+             "More tables: algorithms' names, `{\"algorithm\", \"params\"}` or `{\"job\"}`. Each is named for its "
+             "algorithm or job, or by `\"as\"`. Algorithms inherit `seed`, `direction`, `weight` and the filters.",
+             .choices = EW_AUTO "|" EW_STRUCTURE, .list = true, .may_be_empty = true, .whole_results = true},
+            {0}},
+    .rows = EW_ROWS_OTHER,
+    .columns = (const ew_field[]){{"COLUMN", "text", "Each column of the `SELECT`, in the type of its values."}, {0}},
+    .run = run_query,
+};
