@@ -7,8 +7,27 @@
 #include "core/catalog/untrained.h"
 #include "core/learn/recipe/kept_features.h"
 
-static bool has_a_row_per_node(const ew_table *table) {
-    return table->count > 1 && table->columns[0].type == EW_NODE && strcmp(table->columns[0].name, "node") == 0;
+/* A query may put the column anywhere, and has it as text if some id is not the graph's. */
+static const ew_column *ids_of(const ew_table *table) {
+    const ew_column *ids = ew_table_find(table, "node");
+    return table->count > 1 && ids && ew_is_coded(ids->type) && ids->shape == EW_SCALAR ? ids : NULL;
+}
+
+static ew_status refuse_repeats(ew_task *t, const char *job, const ew_column *ids, size_t rows) {
+    bool *seen;
+    EW_NEW(t, seen, ids->strings.count);
+    for (size_t row = 0; row < rows; row++) {
+        if (ew_is_null(ids, row))
+            continue;
+        uint32_t id = ((const uint32_t *)ids->values)[row];
+        if (seen[id])
+            return ew_fail(t, EW_INVALID_PARAMETER,
+                           "The job '%s' cannot be a feature, for it has several rows for the node '%.*s'.", job,
+                           EW_SHOW(ew_element_text(ids, row)));
+        seen[id] = true;
+    }
+    ew_free(t, seen);
+    return EW_OK;
 }
 
 static ew_table without_ids(const ew_table *table) {
@@ -34,8 +53,14 @@ static ew_status join_untrained(ew_task *t, const ew_dataset *d, const ew_result
 /* Gives the feature the columns of a result that was computed on `source`, with a row for each node of d. */
 static ew_status join_result(ew_task *t, const ew_dataset *d, const ew_dataset *source, const ew_result *result,
                              ew_feature *feature) {
-    ew_table columns = without_ids(&result->table);
-    ew_join_keys keys = ew_keys_of_nodes(source, result->table.columns[0].values, result->table.rows);
+    const ew_column *ids = ids_of(&result->table);
+    ew_table columns = {result->table.rows};
+    EW_NEW(t, columns.columns, result->table.count);
+    for (const ew_column *c = result->table.columns; c < result->table.columns + result->table.count; c++)
+        if (c != ids)
+            columns.columns[columns.count++] = *c;
+    ew_join_keys keys = ew_keys_of_column(ids, columns.rows);
+    keys.nodes_of = ids->type == EW_NODE ? source : NULL;
     EW_TRY(join_untrained(t, d, result, keys, feature));
     return ew_join_feature(t, feature->name, &columns, keys, (ew_node_rows){d, NULL, d->nodes.rows}, &feature->table);
 }
@@ -45,10 +70,11 @@ static ew_status job_columns(ew_task *t, const ew_input *in, const char *name, e
     const ew_algorithm *algorithm;
     EW_TRY(in->resolver->job(t, in->resolver->context, name, &job));
     EW_TRY(ew_catalog_require(t, job->algorithm, &algorithm));
-    if (!has_a_row_per_node(&job->table))
+    if (!ids_of(&job->table))
         return ew_fail(t, EW_INVALID_PARAMETER,
                        "The job '%s' cannot be a feature, for %s does not give a row for each node.", name,
                        job->algorithm);
+    EW_TRY(refuse_repeats(t, name, ids_of(&job->table), job->table.rows));
     feature->name = algorithm->name;
     EW_TRY(join_result(t, in->dataset, &job->dataset, job, feature));
     EW_TRY(ew_record_provenance(t, feature->provenance, job->provenance));
@@ -58,8 +84,8 @@ static ew_status job_columns(ew_task *t, const ew_input *in, const char *name, e
     return EW_OK;
 }
 
-static ew_status run_inline(ew_task *t, const ew_input *in, const ew_algorithm *algorithm, json_t *given,
-                            ew_result *result, json_t **used) {
+ew_status ew_run_inline(ew_task *t, const ew_input *in, const ew_algorithm *algorithm, json_t *given, ew_result *result,
+                        json_t **used) {
     static const char *const inherited[] = {"seed", "direction", "weight"};
     json_t *params;
     EW_JSON(t, params, given ? json_copy(given) : json_object());
@@ -77,7 +103,7 @@ static ew_status algorithm_columns(ew_task *t, const ew_input *in, const char *n
     if (!algorithm || algorithm->rows != EW_ROW_PER_NODE)
         return ew_fail(t, EW_INVALID_PARAMETER,
                        "The feature '%.64s' is neither a node column nor an algorithm with a row for each node.", name);
-    EW_TRY(run_inline(t, in, algorithm, given, &result, &used));
+    EW_TRY(ew_run_inline(t, in, algorithm, given, &result, &used));
     feature->name = algorithm->name;
     feature->table = without_ids(&result.table);
     EW_TRY(ew_untrained_rows(t, &result, &feature->untrained));
@@ -107,7 +133,8 @@ static ew_status measure_structure(ew_task *t, const ew_input *in, float *values
         ew_result result;
         EW_TRY(ew_catalog_require(t, structure[i].algorithm, &algorithm));
         ew_phase(&phases, NULL, 1);
-        EW_TRY(run_inline(t, in, algorithm, algorithm->view & EW_VIEW_UNDIRECTED ? undirected : NULL, &result, NULL));
+        EW_TRY(
+            ew_run_inline(t, in, algorithm, algorithm->view & EW_VIEW_UNDIRECTED ? undirected : NULL, &result, NULL));
         const ew_column *column = ew_table_find(&result.table, structure[i].column);
         double unit = structure[i].kind == SHARE ? (double)n : 1;
         bool logarithm = structure[i].kind != AS_IT_IS;

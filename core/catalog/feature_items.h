@@ -20,6 +20,10 @@ typedef struct {
 /* The columns of one item, and what they were made from. */
 ew_status ew_feature_columns(ew_task *t, const ew_input *in, json_t *item, ew_feature *feature);
 
+/* Runs an algorithm as a step of the job `in`, whose seed, direction and weight it inherits. */
+ew_status ew_run_inline(ew_task *t, const ew_input *in, const ew_algorithm *algorithm, json_t *given, ew_result *result,
+                        json_t **used);
+
 /* Whether an item or a list of them, or any list inside them, takes columns from a job or starts from one. */
 bool ew_names_a_job(json_t *value);
 

@@ -40,8 +40,7 @@ static const char *expectation(ew_task *t, const ew_param *p) {
     case EW_PARAM_NODE: return "a node's id";
     case EW_PARAM_OBJECT: return "an object";
     case EW_PARAM_PAIRS: return "a list of pairs of ids, such as [[\"a\", \"b\"]]";
-    case EW_PARAM_FEATURE:
-        return "a column, an algorithm's name, {\"algorithm\", \"params\"} or {\"job\"}, nested 64 deep at most";
+    case EW_PARAM_FEATURE: return "a column, an algorithm's name, {\"algorithm\", \"params\"} or {\"job\"}";
     default: return p->choices ? choices_wanted(t, p->choices) : "text";
     }
 }
@@ -112,29 +111,13 @@ static json_t *checked_pairs(const ew_param *p, json_t *value) {
     return json_is_array(value) || packed ? json_incref(value) : NULL;
 }
 
-/* JSON that came in a query has passed none of the checks on a body. So this bounds its depth, and refuses an object
- * for `pairs`, which would be taken for a packed list (packed_pairs.h). */
-static bool is_safe(const json_t *value, int depth) {
-    const char *key;
-    const json_t *item;
-    size_t index;
-    bool safe = depth < EW_MAX_NESTING && !json_is_object(json_object_get(value, "pairs"));
-    json_object_foreach((json_t *)value, key, item) {
-        safe = safe && is_safe(item, depth + 1);
-    }
-    json_array_foreach(value, index, item) {
-        safe = safe && is_safe(item, depth + 1);
-    }
-    return safe;
-}
-
 static json_t *checked_feature(const ew_param *p, json_t *value) {
     const char *name, *as = NULL;
     json_t *params = NULL;
     bool valid = json_is_string(value) || json_unpack(value, "{s:s, s?s !}", "job", &name, "as", &as) == 0 ||
                  (json_unpack(value, "{s:s, s?o, s?s !}", "algorithm", &name, "params", &params, "as", &as) == 0 &&
                   (!params || json_is_object(params)));
-    return valid && (!as || (p->whole_results && *as)) && is_safe(value, 0) ? json_deep_copy(value) : NULL;
+    return valid && (!as || (p->whole_results && *as)) ? json_deep_copy(value) : NULL;
 }
 
 static json_t *checked(const ew_param *p, json_t *value) {

@@ -2,6 +2,7 @@
 #include <assert.h>
 
 #include "core/catalog/params.h"
+#include "core/dataset/dataset.h"
 #include "core/table/parse.h"
 
 /* Text that is not of the parameter's type stays text, and is refused when it is checked. */
@@ -18,10 +19,6 @@ static json_t *value_of_text(const ew_param *p, ew_text text) {
             return json_integer(integer);
         if (ew_parse_number(text, &number))
             return json_real(number);
-    } else if (p->type == EW_PARAM_OBJECT) {
-        json_t *object = json_loadb(text.bytes, text.length, 0, NULL);
-        if (object)
-            return object;
     }
     return json_stringn(text.bytes, text.length);
 }
@@ -30,13 +27,40 @@ static ew_status not_utf8(ew_task *t, const ew_param *p) {
     return ew_fail_param(t, EW_INVALID_PARAMETER, p->name, "The value of '%s' is not UTF-8.", p->name);
 }
 
+/* JSON that came in a query has passed none of the checks on a body. So this bounds its depth, and refuses an object
+ * for `pairs`, which would be taken for a packed list (packed_pairs.h). */
+static bool is_safe(const json_t *value, int depth) {
+    const char *key;
+    const json_t *item;
+    size_t index;
+    bool safe = depth < EW_MAX_NESTING && !json_is_object(json_object_get(value, "pairs"));
+    json_object_foreach((json_t *)value, key, item) {
+        safe = safe && is_safe(item, depth + 1);
+    }
+    json_array_foreach(value, index, item) {
+        safe = safe && is_safe(item, depth + 1);
+    }
+    return safe;
+}
+
+/* Leaves *parsed NULL if the text is not a JSON array or object. */
+static ew_status parse_json(ew_task *t, const ew_param *p, const char *text, json_t **parsed) {
+    if (!(*parsed = *text == '[' || *text == '{' ? json_loads(text, 0, NULL) : NULL))
+        return EW_OK;
+    EW_JSON(t, *parsed, *parsed);
+    if (!is_safe(*parsed, 0))
+        return ew_fail_param(t, EW_INVALID_PARAMETER, p->name,
+                             "'%s' must be nested 64 deep at most, and any 'pairs' in it must be a list.", p->name);
+    return EW_OK;
+}
+
 /* Appends the items of one value of a list. Features and pairs may be written as JSON; anything else is split at
  * commas. */
 static ew_status add_items(ew_task *t, const ew_param *p, const char *text, json_t *items) {
-    bool structured = p->type == EW_PARAM_FEATURE || p->type == EW_PARAM_PAIRS;
-    json_t *parsed = structured && (*text == '[' || *text == '{') ? json_loads(text, 0, NULL) : NULL;
+    json_t *parsed = NULL;
+    if (p->type == EW_PARAM_FEATURE || p->type == EW_PARAM_PAIRS)
+        EW_TRY(parse_json(t, p, text, &parsed));
     if (parsed) {
-        EW_JSON(t, parsed, parsed);
         int failed = json_is_array(parsed) ? json_array_extend(items, parsed) : json_array_append(items, parsed);
         return failed ? ew_out_of_memory(t) : EW_OK;
     }
@@ -68,6 +92,10 @@ ew_status ew_params_add_text(ew_task *t, ew_param_lists lists, const char *name,
     }
     if (before)
         return ew_fail_param(t, EW_INVALID_PARAMETER, name, "'%s' is given twice, but takes one value.", name);
+    json_t *parsed = NULL;
+    EW_TRY(p->type == EW_PARAM_OBJECT ? parse_json(t, p, value, &parsed) : EW_OK);
+    if (parsed)
+        return ew_json_set(t, given, name, json_incref(parsed));
     return json_object_set_new(given, name, value_of_text(p, ew_text_of(value))) == 0 ? EW_OK : not_utf8(t, p);
 }
 

@@ -2,17 +2,6 @@
 
 #include "core/catalog/feature_items.h"
 
-ew_status ew_run_inline(ew_task *t, const ew_input *in, const ew_algorithm *algorithm, json_t *given, ew_result *result,
-                        json_t **used) {
-    static const char *const inherited[] = {"seed", "direction", "weight"};
-    json_t *params;
-    EW_JSON(t, params, given ? json_copy(given) : json_object());
-    for (size_t i = 0; i < EW_COUNT(inherited) - !(algorithm->view & EW_VIEW_WEIGHTS); i++)
-        if (ew_arg_given(in, inherited[i]) && !json_object_get(params, inherited[i]))
-            EW_TRY(ew_json_set(t, params, inherited[i], json_incref(ew_arg(in, inherited[i]))));
-    return ew_catalog_run(t, algorithm, in->dataset, params, in->resolver, result, used);
-}
-
 const char *ew_item_name(const json_t *item) {
     static const char *const keys[] = {"as", "job", "algorithm"};
     for (size_t i = 0; i < EW_COUNT(keys); i++)

@@ -4,10 +4,6 @@
 
 #include "core/catalog/args.h"
 
-/* Runs an algorithm as a step of the job `in`, whose seed, direction and weight it inherits. */
-ew_status ew_run_inline(ew_task *t, const ew_input *in, const ew_algorithm *algorithm, json_t *given, ew_result *result,
-                        json_t **used);
-
 /* Its "as", or else the name of its job, algorithm or column. */
 const char *ew_item_name(const json_t *item);
 

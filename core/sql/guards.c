@@ -3,7 +3,7 @@
 #include "core/sql/allocator.h"
 #include "core/sql/vfs.h"
 
-enum { MAX_PRODUCT = 100000000, CHECKED_PRODUCT = 100000 };
+enum { MAX_PRODUCT = 100000000, CHECKED_PRODUCT = 100000, SHORT_PATTERN = 100, SHORT_TEXT = 1000 };
 
 /* False if it has set an error. */
 static bool may_call(sqlite3_context *result, sqlite3_value **values) {
@@ -50,7 +50,7 @@ static void call_guarded(sqlite3_context *result, int count, sqlite3_value **val
 /* LIKE is common in filters, and SQLite offers its matcher directly. */
 static void call_like(sqlite3_context *result, int count, sqlite3_value **values) {
     bool texts = sqlite3_value_type(values[0]) == SQLITE_TEXT && sqlite3_value_type(values[1]) == SQLITE_TEXT;
-    if (!texts || (int64_t)sqlite3_value_bytes(values[0]) * sqlite3_value_bytes(values[1]) > CHECKED_PRODUCT) {
+    if (!texts || sqlite3_value_bytes(values[0]) > SHORT_PATTERN || sqlite3_value_bytes(values[1]) > SHORT_TEXT) {
         call_guarded(result, count, values);
         return;
     }

@@ -49,7 +49,7 @@ static void columns_take_the_types_of_their_values(void **state) {
     assert_json(r, "rows", "[{'a': 1, 'b': '1', 'c': '9007199254740993'}, {'a': 0.5, 'b': 'x', 'c': '0.5'}]");
     assert_contains(string_in(r, "notes.0"), "several types");
     assert_json(query("SELECT * FROM edges WHERE 0"), "rows", "[]");
-    assert_string_equal(GET(BANK "/run/query?sql=SELECT+max(time)+AS+last+FROM+edges&format=csv")->body,
+    assert_string_equal(POST(NULL, BANK "/run/query?sql=SELECT+max(time)+AS+last+FROM+edges&format=csv")->body,
                         "last\n2025-07-02T00:00:00Z\n");
     assert_problem(query("SELECT x'00' AS b"), 400, "invalid_parameter", "hex()");
     assert_problem(query("SELECT CAST(x'ff' AS TEXT)"), 400, "invalid_parameter", "not text");
@@ -61,7 +61,7 @@ static void values_are_bound(void **state) {
                    "source IN (SELECT value FROM json_each(:ids))",
                    ", \"bind\": {\"id\": \"o'x\", \"ids\": [\"2\"], \"yes\": true, \"half\": 0.5, \"none\": null}"),
         "rows", "[{'n': 2, 'x': 1.5, 'y': null}]");
-    assert_json(GET(BANK "/run/query?sql=SELECT+:a+AS+a&bind=%%7B%%22a%%22:4%%7D"), "rows", "[{'a': 4}]");
+    assert_json(POST(NULL, BANK "/run/query?sql=SELECT+:a+AS+a&bind=%%7B%%22a%%22:4%%7D"), "rows", "[{'a': 4}]");
     assert_problem(query_with("SELECT :lest", ", \"bind\": {\"least\": 1}"), 400, "invalid_parameter", "mean 'least'?");
     assert_problem(query("SELECT ?"), 400, "invalid_parameter", "by name");
 }
@@ -82,9 +82,31 @@ static void results_are_tables(void **state) {
     assert_problem(query_with("SELEC 1", ", \"tables\": \"degree\""), 400, "invalid_parameter", "line 1, column 1");
 }
 
+static const reply *as_feature(const char *name, const char *sql) {
+    assert_status(query_with(sql, text_of(", \"name\": \"%s\"", name)), 200);
+    return POST(text_of("{\"of\": {\"job\": \"%s\"}}", name), BANK "/run/features");
+}
+
 static void a_result_with_nodes_is_a_feature(void **state) {
-    assert_status(GET(BANK "/run/query?name=sent&sql=SELECT+sum(amount)+AS+x,source+AS+node+FROM+edges+GROUP+BY+2"),
-                  200);
+    assert_json(as_feature("sent", "SELECT sum(amount), source AS node FROM edges GROUP BY 2 UNION ALL SELECT 1, NULL"),
+                "rows",
+                "[{'node': '1', 'query': 2017}, {'node': '2', 'query': 1500}, {'node': '3', 'query': 5},"
+                " {'node': 'o\\u0027x', 'query': null}]");
+    assert_json(as_feature("stranger", "SELECT '2' AS node, 4 UNION SELECT 'nobody', 5"), "rows.1.query", "4");
+    assert_problem(as_feature("twice", "SELECT source AS node, amount FROM edges"), 400, "invalid_parameter",
+                   "several rows for the node '1'");
+    assert_json(POST(NULL, BANK "/run/query?sql=SELECT+max(target)+AS+node+FROM+edges&columns=vip"), "rows",
+                "[{'vip': true}]");
+
+    assert_status(query_with("SELECT node, label = 'a' FROM nodes", ", \"name\": \"leak\""), 200);
+    assert_problem(POST("{\"features\": {\"job\": \"leak\"}}", BANK "/run/node_classification"), 400,
+                   "invalid_parameter", "label");
+}
+
+static void vectors_come_back_as_vectors(void **state) {
+    assert_json(
+        query_with("SELECT orbits ->> 0 AS degree, orbits FROM gdv WHERE node = 'o''x'", ", \"tables\": \"gdv\""),
+        "rows.0.orbits.0", "1");
 }
 
 static void mistakes_are_placed(void **state) {
@@ -156,5 +178,6 @@ static void memory_is_the_budget(void **state) {
 
 API_TESTS(API_TEST(a_bank_is_made), API_TEST(tables_are_joined_and_grouped),
           API_TEST(columns_take_the_types_of_their_values), API_TEST(values_are_bound), API_TEST(results_are_tables),
-          API_TEST(a_result_with_nodes_is_a_feature), API_TEST(mistakes_are_placed),
-          API_TEST(sql_only_reads_its_tables), API_TEST(endless_work_stops), API_TEST(memory_is_the_budget))
+          API_TEST(a_result_with_nodes_is_a_feature), API_TEST(vectors_come_back_as_vectors),
+          API_TEST(mistakes_are_placed), API_TEST(sql_only_reads_its_tables), API_TEST(endless_work_stops),
+          API_TEST(memory_is_the_budget))

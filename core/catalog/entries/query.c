@@ -1,5 +1,6 @@
 #include "core/catalog/auto_item.h"
 #include "core/catalog/feature_items.h"
+#include "core/catalog/packed_pairs.h"
 #include "core/catalog/table_items.h"
 #include "core/sql/select.h"
 
@@ -19,6 +20,8 @@ static ew_status read_values(ew_task *t, json_t *bind, ew_sql_query *query) {
             *v = (ew_sql_value){name, EW_SQL_INTEGER, .integer = json_integer_value(given) + json_is_true(given)};
         else if (json_is_real(given))
             *v = (ew_sql_value){name, EW_SQL_REAL, .real = json_real_value(given)};
+        else if (strcmp(name, "pairs") == 0 && ew_packed_pairs_text(given).bytes)
+            *v = (ew_sql_value){name, EW_SQL_TEXT, .text = ew_packed_pairs_text(given).bytes};
         else
             *v = (ew_sql_value){name, EW_SQL_TEXT,
                                 .text = json_is_string(given) ? json_string_value(given) : ew_json_print(t, given)};
