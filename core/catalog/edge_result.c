@@ -19,15 +19,16 @@ static ew_status open_list(ew_task *t, size_t count, edge_list *list) {
 }
 
 typedef struct {
-    const ew_input *in;
+    const ew_graph *graph;
+    ew_dataset dataset; /* with the ends of its edges loaded */
     const ew_edge_rows *from;
     uint64_t *entry_plus_one; /* for each stored edge that is the first of its pair; 0 for the others */
 } listing;
 
 static void mark_first_edges(void *context, ew_piece piece) {
     const listing *l = context;
-    const ew_graph *g = l->in->graph;
-    const ew_node *sources = ew_sources(l->in->dataset);
+    const ew_graph *g = l->graph;
+    const ew_node *sources = ew_sources(&l->dataset);
     for (ew_node u = (ew_node)piece.begin; u < piece.end; u++)
         for (uint64_t entry = g->offsets[u]; entry < g->offsets[u + 1]; entry++) {
             size_t first = l->from->rows[l->from->offsets[entry]];
@@ -38,9 +39,9 @@ static void mark_first_edges(void *context, ew_piece piece) {
 
 static ew_status list_edges(ew_task *t, const void *context, const void **value) {
     listing l = *(const listing *)context;
-    const ew_dataset *d = l.in->dataset;
+    const ew_dataset *d = &l.dataset;
     EW_NEW(t, l.entry_plus_one, d->edges.rows);
-    EW_TRY(ew_for(t, ew_pieces_by_entries(l.in->graph), mark_first_edges, &l));
+    EW_TRY(ew_for(t, ew_pieces_by_entries(l.graph), mark_first_edges, &l));
     size_t count = 0;
     for (size_t row = 0; row < d->edges.rows; row++)
         count += l.entry_plus_one[row] != 0;
@@ -60,12 +61,13 @@ static ew_status list_edges(ew_task *t, const void *context, const void **value)
 }
 
 static ew_status all_edges(ew_task *t, const ew_input *in, edge_list *list) {
-    listing l = {.in = in};
+    listing l = {in->graph, *in->dataset};
     const void *value;
     const char *key = ew_format(t, "edge result %d %d %d %s", in->spec.direction, in->spec.loops,
                                 in->spec.column ? 1 + in->spec.lengths : 0, in->spec.column ? in->spec.column : "");
     if (!key)
         return ew_failure(t);
+    EW_TRY(ew_dataset_load_ends(t, &l.dataset));
     EW_TRY(ew_view_edge_rows(t, in->dataset, in->spec, &l.from));
     EW_TRY(ew_remember(t, in->dataset, key, list_edges, &l, &value));
     *list = *(const edge_list *)value;

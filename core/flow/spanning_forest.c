@@ -2,142 +2,254 @@
 
 #include <assert.h>
 
-/* A node's best edge out of its tree. */
+#include "core/base/sort.h"
+
+/* So many edges for each node go first, if the graph has twice as many. A sample finds the last of them. */
+static const double FIRST_EDGES_PER_NODE = 1.5;
+enum { SAMPLES = 1024, EDGES_PER_PIECE = 1 << 14, TREES_PER_PIECE = 1 << 13 };
+
+/* An edge between two trees. */
 typedef struct {
-    double key; /* its length, negated for a maximum */
-    ew_node to;
-    uint32_t place; /* in the node's row */
+    uint64_t key; /* the best edge has the least */
+    size_t row;   /* in the list of edges */
+    uint32_t a, b;
+} tree_link;
+
+/* A tree's best link so far. The key is inverted, so that zeros stand for none. */
+typedef struct {
+    uint64_t merit;
+    const tree_link *link;
 } offer;
 
-/* A tree goes by the number of one of its nodes. */
+/* The links that come from one piece of the edges. They stay in order. */
 typedef struct {
-    ew_graph graph;
-    double sign;
-    uint8_t *chosen;
-    ew_node *live;            /* nodes with an edge out of their tree; each piece keeps its own from piece.begin on */
-    uint32_t *live_count;     /* of each piece */
-    uint32_t *tree;           /* of each live node; EW_NONE once it has dropped out */
-    offer *offers;            /* of each live node */
-    _Atomic ew_node *bidder;  /* for each tree, its node with the best offer; EW_NONE between rounds */
-    _Atomic uint32_t *joined; /* for each tree, one that it has become part of, or itself */
+    tree_link *links;
+    size_t count;
+} link_run;
+
+typedef enum { ALL_EDGES, FIRST_EDGES, OTHER_EDGES } edge_batch;
+
+typedef struct {
+    ew_task *task;
+    ew_edge_list edges;
+    uint64_t flip; /* turns keys round for a maximum */
+    ew_pieces pieces;
+    _Atomic uint8_t *chosen; /* for each edge */
+
+    edge_batch batch;
+    ew_keyed last_first; /* the key and row of the worst edge that goes first */
+    uint32_t *tree_of;   /* for each node, in the forest of those */
+    tree_link *spare;    /* a piece's worth for each slot */
+    link_run *runs;      /* for each piece */
+
+    uint32_t trees;
+    unsigned parts; /* the runs are shared out among so many, each with its own offers for all trees */
+    offer *offers;
+    size_t offer_room;
+    _Atomic uint32_t *joined; /* for each tree, one that it becomes part of; itself if it has no link */
+    uint32_t *renamed;        /* each tree's number in the next round; EW_NONE if it is finished */
 } boruvka;
 
-static void start_trees(void *context, ew_piece piece) {
+static uint64_t key_of_row(const boruvka *b, size_t row) {
+    return b->edges.values ? ew_key_of_f64(b->edges.values[row]) ^ b->flip : 0;
+}
+
+static void find_last_first(boruvka *b, double share) {
+    ew_keyed sample[SAMPLES], scratch[SAMPLES];
+    for (size_t i = 0; i < SAMPLES; i++) {
+        size_t row = i * b->edges.count / SAMPLES;
+        sample[i] = (ew_keyed){key_of_row(b, row), .index = row};
+    }
+    ew_sort_keyed(sample, SAMPLES, scratch);
+    b->last_first = sample[(size_t)(share * SAMPLES)];
+}
+
+/* The loops below have no branch that depends on the lengths, for it would be mispredicted half of the time. So a loop
+ * that keeps some links writes every one, and the next overwrites one that is not wanted. */
+static void list_links(void *context, ew_piece piece) {
     const boruvka b = *(const boruvka *)context;
-    for (ew_node u = (ew_node)piece.begin; u < piece.end; u++) {
-        b.live[u] = b.tree[u] = b.offers[u].to = u;
-        atomic_init(&b.bidder[u], EW_NONE);
-        atomic_init(&b.joined[u], u);
+    tree_link *spare = b.spare + piece.slot * b.pieces.grain;
+    size_t count = 0;
+    for (size_t row = piece.begin; row < piece.end; row++) {
+        tree_link e = {key_of_row(&b, row), row, b.edges.sources[row], b.edges.targets[row]};
+        if (b.batch == OTHER_EDGES) {
+            e.a = b.tree_of[e.a];
+            e.b = b.tree_of[e.b];
+        }
+        spare[count] = e;
+        count += (e.a != e.b) & (b.batch != FIRST_EDGES || e.key < b.last_first.key + (row <= b.last_first.index));
     }
-    b.live_count[piece.index] = (uint32_t)(piece.end - piece.begin);
+    b.runs[piece.index] = (link_run){ew_resize(b.task, NULL, count, sizeof *spare), count};
+    if (b.runs[piece.index].links)
+        memcpy(b.runs[piece.index].links, spare, count * sizeof *spare);
 }
 
-/* Whether an edge from a node of `tree` to v leaves it. A node that dropped out has all its neighbours in its tree. */
-static bool leaves(const boruvka *b, uint32_t tree, ew_node v) {
-    return (b->tree[v] != tree) & (b->tree[v] != EW_NONE);
+static void raise_offer(offer *best, offer other) {
+    const offer both[] = {*best, other};
+    *best = both[other.merit > best->merit];
 }
 
-/* Rows are sorted, so the first of equal lengths has the lowest ends. */
-static offer best_offer(const boruvka *b, ew_node u) {
-    const ew_node *neighbors = ew_neighbors(&b->graph, u);
-    uint32_t tree = b->tree[u], degree = ew_degree(&b->graph, u);
-    offer best = {INFINITY, EW_NONE};
-    for (uint32_t i = 0; i < degree; i++) {
-        double key = b->sign * ew_value(&b->graph, b->graph.offsets[u] + i);
-        if (key < best.key && leaves(b, tree, neighbors[i]))
-            best = (offer){key, neighbors[i], i};
-    }
-    return best;
-}
-
-static uint64_t ends_of(ew_node u, ew_node v) {
-    return (uint64_t)EW_MIN(u, v) << 32 | EW_MAX(u, v);
-}
-
-static bool outbids(const boruvka *b, ew_node u, ew_node rival) {
-    offer ours = b->offers[u], theirs = b->offers[rival];
-    return ours.key != theirs.key ? ours.key < theirs.key : ends_of(u, ours.to) < ends_of(rival, theirs.to);
-}
-
-static void bid(void *context, ew_piece piece) {
+static void make_offers(void *context, ew_piece part) {
     const boruvka b = *(const boruvka *)context;
-    for (size_t i = piece.begin, end = i + b.live_count[piece.index]; i < end; i++) {
-        ew_node u = b.live[i];
-        if (!leaves(&b, b.tree[u], b.offers[u].to))
-            b.offers[u] = best_offer(&b, u);
-        if (b.offers[u].to == EW_NONE)
-            continue;
-        _Atomic ew_node *bidder = &b.bidder[b.tree[u]];
-        ew_node rival = *bidder;
-        while ((rival == EW_NONE || outbids(&b, u, rival)) && !atomic_compare_exchange_weak(bidder, &rival, u))
-            continue;
-    }
+    offer *best = b.offers + part.index * b.trees;
+    for (size_t i = part.index * b.pieces.count / b.parts; i < (part.index + 1) * b.pieces.count / b.parts; i++)
+        for (const tree_link *e = b.runs[i].links, *end = e + b.runs[i].count; e < end; e++) {
+            raise_offer(&best[e->a], (offer){~e->key, e});
+            raise_offer(&best[e->b], (offer){~e->key, e});
+        }
 }
 
-/* Two trees may take the same edge. Then the lower stays as it is, and the higher joins it. */
-static void join(void *context, ew_piece piece) {
+/* Leaves the offers as zeros for the next round. */
+static void take_offers(void *context, ew_piece piece) {
     const boruvka b = *(const boruvka *)context;
-    for (size_t i = piece.begin, end = i + b.live_count[piece.index]; i < end; i++) {
-        ew_node u = b.live[i], v = b.offers[u].to;
-        if (b.bidder[b.tree[u]] != u)
-            continue;
-        bool mutual = b.bidder[b.tree[v]] == v && b.offers[v].to == u;
-        b.chosen[b.graph.offsets[u] + b.offers[u].place] = true;
-        if (!mutual)
-            b.chosen[ew_entry_from(&b.graph, v, u)] = true;
-        if (!mutual || b.tree[u] > b.tree[v])
-            atomic_store_explicit(&b.joined[b.tree[u]], b.tree[v], memory_order_relaxed);
+    for (uint32_t tree = (uint32_t)piece.begin; tree < piece.end; tree++) {
+        offer best = {0};
+        for (size_t at = tree; at < (size_t)b.parts * b.trees; at += b.trees) {
+            raise_offer(&best, b.offers[at]);
+            b.offers[at] = (offer){0};
+        }
+        atomic_init(&b.joined[tree], best.link ? best.link->a ^ best.link->b ^ tree : tree);
+        if (best.link)
+            atomic_store_explicit(&b.chosen[best.link->row], true, memory_order_relaxed);
     }
 }
 
-/* Halves the path on its way. A racing store does no harm, for any tree further along will do. */
-static uint32_t whole_tree(const boruvka *b, uint32_t tree) {
-    for (;;) {
-        uint32_t above = b->joined[tree], top = b->joined[above];
-        if (above == top)
-            return top;
-        atomic_store_explicit(&b->joined[tree], top, memory_order_relaxed);
-        tree = top;
+/* The links lead at last to two trees that took the same one, and the lower stands for all. Each step halves the path;
+ * a racing store does no harm, for any tree further along will do. */
+static void find_roots(void *context, ew_piece piece) {
+    const boruvka b = *(const boruvka *)context;
+    for (uint32_t tree = (uint32_t)piece.begin; tree < piece.end; tree++) {
+        uint32_t at = tree, next = b.joined[at];
+        for (uint32_t after; (after = b.joined[next]) != at; next = b.joined[at = after])
+            atomic_store_explicit(&b.joined[at], after, memory_order_relaxed);
+        b.renamed[tree] = at == next && b.batch != FIRST_EDGES ? EW_NONE : EW_MIN(at, next);
     }
+}
+
+/* Numbers the roots from 0, and gives each tree its root's number. */
+static uint32_t number_roots(const boruvka *b) {
+    uint32_t *renamed = b->renamed, count = 0, trees = b->trees;
+    for (uint32_t tree = 0; tree < trees; tree++) {
+        atomic_init(&b->joined[tree], count);
+        count += renamed[tree] == tree;
+    }
+    return count;
 }
 
 static void rename_trees(void *context, ew_piece piece) {
     const boruvka b = *(const boruvka *)context;
-    size_t kept = piece.begin;
-    for (size_t i = piece.begin, end = i + b.live_count[piece.index]; i < end; i++) {
-        ew_node u = b.live[i];
-        if (b.offers[u].to == EW_NONE) {
-            b.tree[u] = EW_NONE;
-            continue;
-        }
-        if (b.bidder[b.tree[u]] == u)
-            atomic_store_explicit(&b.bidder[b.tree[u]], EW_NONE, memory_order_relaxed);
-        b.tree[u] = whole_tree(&b, b.tree[u]);
-        b.live[kept++] = u;
-    }
-    b.live_count[piece.index] = (uint32_t)(kept - piece.begin);
+    for (size_t tree = piece.begin; tree < piece.end; tree++)
+        if (b.renamed[tree] != EW_NONE)
+            b.renamed[tree] = b.joined[b.renamed[tree]];
 }
 
-ew_status ew_spanning_forest(ew_task *t, const ew_graph *g, bool maximum, uint8_t *chosen) {
-    assert(!g->directed);
-    boruvka b = {*g, maximum ? -1 : 1, chosen};
-    ew_pieces pieces = ew_pieces_by_entries(g);
+static void follow_trees(void *context, ew_piece piece) {
+    const boruvka b = *(const boruvka *)context;
+    for (size_t u = piece.begin; u < piece.end; u++)
+        b.tree_of[u] = b.renamed[b.tree_of[u]];
+}
+
+static void drop_inner_links(void *context, ew_piece piece) {
+    const boruvka b = *(const boruvka *)context;
+    tree_link *links = b.runs[piece.index].links;
+    size_t kept = 0;
+    for (size_t i = 0, count = b.runs[piece.index].count; i < count; i++) {
+        tree_link e = {links[i].key, links[i].row, b.renamed[links[i].a], b.renamed[links[i].b]};
+        links[kept] = e;
+        kept += e.a != e.b;
+    }
+    b.runs[piece.index].count = kept;
+}
+
+static size_t count_links(const boruvka *b) {
+    size_t count = 0;
+    for (size_t i = 0; i < b->pieces.count; i++)
+        count += b->runs[i].count;
+    return count;
+}
+
+static ew_status grow_trees(ew_task *t, boruvka *b, edge_batch batch) {
     ew_scope scope = ew_scope_open(t);
-    EW_NEW(t, b.live, g->n);
-    EW_NEW(t, b.live_count, pieces.count);
-    EW_NEW(t, b.tree, g->n);
-    EW_NEW(t, b.offers, g->n);
-    EW_NEW(t, b.bidder, g->n);
-    EW_NEW(t, b.joined, g->n);
-    EW_TRY(ew_for(t, pieces, start_trees, &b));
-    for (size_t live = g->n; live > 0;) {
-        EW_TRY(ew_for(t, pieces, bid, &b));
-        EW_TRY(ew_for(t, pieces, join, &b));
-        EW_TRY(ew_for(t, pieces, rename_trees, &b));
-        live = 0;
-        for (size_t i = 0; i < pieces.count; i++)
-            live += b.live_count[i];
+    b->batch = batch;
+    EW_TRY(ew_for(t, b->pieces, list_links, b));
+    while (count_links(b) > 0) {
+        ew_pieces trees = ew_pieces_of(b->trees, TREES_PER_PIECE);
+        b->parts = (unsigned)EW_MIN(ew_slots(t, b->pieces), b->offer_room / b->trees);
+        EW_TRY(ew_for(t, ew_pieces_of(b->parts, 1), make_offers, b));
+        EW_TRY(ew_for(t, trees, take_offers, b));
+        EW_TRY(ew_for(t, trees, find_roots, b));
+        b->trees = number_roots(b);
+        EW_TRY(ew_for(t, trees, rename_trees, b));
+        EW_TRY(ew_for(t, b->pieces, drop_inner_links, b));
+        if (batch == FIRST_EDGES)
+            EW_TRY(ew_for(t, ew_pieces_of(b->edges.n, TREES_PER_PIECE), follow_trees, b));
     }
     ew_scope_close(t, scope);
     return EW_OK;
+}
+
+static ew_status choose_edges(ew_task *t, boruvka *b) {
+    ew_node n = b->trees = b->edges.n;
+    size_t slots = ew_slots(t, b->pieces);
+    b->offer_room = EW_MIN(slots * n, n + b->edges.count);
+    EW_NEW(t, b->offers, b->offer_room);
+    EW_NEW(t, b->spare, slots * b->pieces.grain);
+    EW_NEW(t, b->runs, b->pieces.count);
+    EW_NEW(t, b->joined, n);
+    EW_NEW(t, b->renamed, n);
+    if ((double)b->edges.count <= 2 * FIRST_EDGES_PER_NODE * n)
+        return grow_trees(t, b, ALL_EDGES);
+    EW_NEW(t, b->tree_of, n);
+    for (ew_node u = 0; u < n; u++)
+        b->tree_of[u] = u;
+    find_last_first(b, FIRST_EDGES_PER_NODE * n / (double)b->edges.count);
+    EW_TRY(grow_trees(t, b, FIRST_EDGES));
+    return grow_trees(t, b, OTHER_EDGES);
+}
+
+typedef struct {
+    ew_edge_list edges;
+    const _Atomic uint8_t *chosen;
+    size_t *begin; /* of each piece's edges in the forest */
+    ew_node *sources, *targets;
+    double *lengths;
+} forest_copy;
+
+static void count_chosen(void *context, ew_piece piece) {
+    const forest_copy c = *(const forest_copy *)context;
+    size_t count = 0;
+    for (size_t row = piece.begin; row < piece.end; row++)
+        count += c.chosen[row];
+    c.begin[piece.index + 1] = count;
+}
+
+static void copy_chosen(void *context, ew_piece piece) {
+    const forest_copy c = *(const forest_copy *)context;
+    for (size_t row = piece.begin, at = c.begin[piece.index], end = c.begin[piece.index + 1]; at < end; row++) {
+        c.sources[at] = c.edges.sources[row];
+        c.targets[at] = c.edges.targets[row];
+        c.lengths[at] = c.edges.values ? c.edges.values[row] : 1;
+        at += c.chosen[row];
+    }
+}
+
+ew_status ew_spanning_forest(ew_task *t, const ew_edge_list *edges, bool maximum, ew_edge_list *forest) {
+    assert(!edges->read);
+    boruvka b = {t, *edges, maximum ? UINT64_MAX : 0, ew_pieces_of(edges->count, EDGES_PER_PIECE)};
+    EW_NEW(t, b.chosen, edges->count);
+    ew_scope scope = ew_scope_open(t);
+    EW_TRY(choose_edges(t, &b));
+    ew_scope_close(t, scope);
+
+    forest_copy c = {*edges, b.chosen};
+    EW_NEW(t, c.begin, b.pieces.count + 1);
+    EW_TRY(ew_for(t, b.pieces, count_chosen, &c));
+    for (size_t i = 0; i < b.pieces.count; i++)
+        c.begin[i + 1] += c.begin[i];
+    size_t count = c.begin[b.pieces.count];
+    EW_NEW(t, c.sources, count);
+    EW_NEW(t, c.targets, count);
+    EW_NEW(t, c.lengths, count);
+    *forest = (ew_edge_list){edges->n, count, c.sources, c.targets, c.lengths};
+    return ew_for(t, b.pieces, copy_chosen, &c);
 }

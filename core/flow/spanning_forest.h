@@ -1,13 +1,16 @@
 /* A minimum or maximum spanning forest, by Borůvka's method (1926). In each round every tree takes the best edge that
- * leaves it, which at least halves the trees. Equal lengths are told apart by the edges' lower and then higher ends, so
- * there is one answer, however the threads interleave.
+ * leaves it, which at least halves the trees, and the edges within a tree are dropped. Of equal lengths the earlier
+ * edge is the better, so there is one answer on any number of threads.
  *
- * A node keeps its best edge from round to round for as long as that leaves its tree, and drops out once none does.
- * Cost: O((n + m) log n), and close to linear on most graphs; O(n) memory. */
+ * Where edges far outnumber nodes, the best of them go first. Their forest is part of the answer, and makes nearly all
+ * the others needless.
+ *
+ * Cost: O((n + m) log n), and close to linear on most graphs.
+ * Source of the filter: Osipov, Sanders and Singler 2009, "The Filter-Kruskal Minimum Spanning Tree Algorithm". */
 #pragma once
 
-#include "core/graph/graph.h"
+#include "core/graph/csr.h"
 
-/* `g` is undirected, and its values are lengths of any sign. Sets chosen[entry], which must start as zeros, for both
- * entries of each edge of the forest. */
-ew_status ew_spanning_forest(ew_task *t, const ew_graph *g, bool maximum, uint8_t *chosen);
+/* The edges are in memory, and may hold loops and repeats. Their direction is ignored, and their values are lengths of
+ * any sign. `forest` gets some of them, in their order, and always has values. */
+ew_status ew_spanning_forest(ew_task *t, const ew_edge_list *edges, bool maximum, ew_edge_list *forest);

@@ -16,15 +16,15 @@ static const reply *run(const char *request_path) {
 }
 
 static void a_forest_takes_one_of_repeated_edges(void **state) {
-    upload(",weight,km\nb,a,4,1\nb,c,2,0\nc,a,3,5\na,b,1,2\na,a,0,0\nx,y,7,7\n", false);
+    upload(",weight,km\nb,a,4,1\nb,c,2,-1\nc,a,3,5\na,b,1,2\na,a,0,0\nx,y,7,7\n", false);
     const reply *r = run("spanning_tree");
     assert_json(r, "rows",
-                "[{'source': 'b', 'target': 'a', 'length': 1}, {'source': 'b', 'target': 'c', 'length': 2},"
+                "[{'source': 'b', 'target': 'c', 'length': 2}, {'source': 'a', 'target': 'b', 'length': 1},"
                 " {'source': 'x', 'target': 'y', 'length': 7}]");
     assert_json(r, "summary", "{'total': 10, 'trees': 2}");
     assert_json(r, "notes", "[]");
     assert_json(run("spanning_tree?maximum=true"), "summary.total", "14");
-    assert_json(run("spanning_tree?length=km"), "summary.total", "8");
+    assert_json(run("spanning_tree?length=km"), "summary.total", "7");
     assert_json(run("spanning_tree?weight=km&maximum=true"), "summary.total", "14");
     assert_json(run("spanning_tree?length=none"), "summary.total", "3");
     assert_problem(run("spanning_tree?length=miles"), 400, "invalid_parameter", "miles");

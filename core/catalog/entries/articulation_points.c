@@ -23,4 +23,5 @@ EW_ALGORITHM(articulation_points) = {
     .columns = (const ew_field[]){{"is_cut", "boolean", "Whether the graph has more components without it."}, {0}},
     .summary_fields = (const ew_field[]){{"count", "integer", "How many cut nodes there are."}, {0}},
     .run = run_articulation_points,
+    .view_only = true,
 };

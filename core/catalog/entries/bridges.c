@@ -5,7 +5,7 @@
 enum { ROWS_PER_PIECE = 1 << 15 };
 
 typedef struct {
-    const ew_input *in;
+    ew_dataset dataset;               /* with the ends of its edges loaded */
     const ew_node *sources, *targets; /* of the result's rows */
     const uint64_t *entries;
     const ew_edge_rows *from; /* NULL if every row counts as a single edge */
@@ -39,9 +39,9 @@ static ew_status rank_blocks(ew_task *t, bridge_rows *r, uint32_t *largest) {
 /* In a directed graph, an edge and its opposite are the two ways of one link. */
 static bool is_doubled(const bridge_rows *r, size_t row) {
     uint64_t begin = r->from->offsets[r->entries[row]], count = r->from->offsets[r->entries[row] + 1] - begin;
-    if (count != 2 || !r->in->dataset->directed)
+    if (count != 2 || !r->dataset.directed)
         return count > 1;
-    const ew_node *sources = ew_sources(r->in->dataset);
+    const ew_node *sources = ew_sources(&r->dataset);
     return sources[r->from->rows[begin]] == sources[r->from->rows[begin + 1]];
 }
 
@@ -64,8 +64,9 @@ static void fill_rows(void *context, ew_piece piece) {
 }
 
 static ew_status run_bridges(ew_task *t, const ew_input *in, ew_result *out) {
-    bridge_rows r = {in};
+    bridge_rows r = {*in->dataset};
     uint32_t largest;
+    EW_TRY(ew_dataset_load_ends(t, &r.dataset));
     EW_TRY(ew_start_edge_result(t, in, NULL, out, &r.entries));
     r.sources = out->table.columns[0].values;
     r.targets = out->table.columns[1].values;
@@ -114,5 +115,6 @@ EW_ALGORITHM(bridges) = {
                                          {"largest", "integer", "The nodes in block 0."},
                                          {0}},
     .run = run_bridges,
+    .view_only = true,
     .arbitrary = true,
 };

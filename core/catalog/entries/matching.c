@@ -6,7 +6,9 @@ enum { MAX_NODES_SHOWN = 11, MAX_ID_SHOWN = 48, NODES_PER_PIECE = 1 << 14 };
 
 /* Gives side[n] by a column's two values, the rarer on the left, and no side where it is null. If it has not exactly
  * two, *side is NULL. */
-static ew_status sides_by_column(ew_task *t, const ew_column *c, ew_node n, const uint8_t **side) {
+static ew_status sides_by_column(ew_task *t, const ew_column *column, ew_node n, const uint8_t **side) {
+    ew_column loaded = *column, *c = &loaded;
+    EW_TRY(ew_column_load(t, c));
     size_t size = ew_type_size(c->type), count[EW_NO_SIDE] = {0};
     const char *first[EW_NO_SIDE] = {0};
     uint8_t *of;
@@ -131,4 +133,5 @@ EW_ALGORITHM(matching) = {
                                          {"weight", "number", "The sum of their weights."},
                                          {0}},
     .run = run_matching,
+    .view_only = true,
 };

@@ -57,4 +57,5 @@ EW_ALGORITHM(max_flow) = {
                                   {0}},
     .summary_fields = (const ew_field[]){{"value", "number", "What arrives at the target."}, {0}},
     .run = run_max_flow,
+    .view_only = true,
 };

@@ -3,35 +3,49 @@
 
 const size_t ew_max_grain = 64;
 
-/* Kruskal's method, for lengths from 1 to 4. It meets equal edges in the order of their ends. */
-ORACLE static uint8_t *by_kruskal(ew_task *t, const ew_graph *g, bool maximum) {
-    uint8_t *chosen = must_alloc(t, ew_entries(g), 1);
-    uint32_t *tree = must_alloc(t, g->n, sizeof *tree);
-    for (ew_node u = 0; u < g->n; u++)
+/* Kruskal's method, for whole lengths from -2 to 2. It meets equal edges in their order. */
+ORACLE static bool *by_kruskal(ew_task *t, const ew_edge_list *edges, bool maximum) {
+    bool *chosen = must_alloc(t, edges->count, sizeof *chosen);
+    uint32_t *tree = must_alloc(t, edges->n, sizeof *tree);
+    for (ew_node u = 0; u < edges->n; u++)
         tree[u] = u;
-    for (int step = 1; step <= 4; step++)
-        for (ew_node u = 0; u < g->n; u++)
-            for (uint64_t entry = g->offsets[u]; entry < g->offsets[u + 1]; entry++) {
-                uint32_t from = tree[u], to = tree[g->targets[entry]];
-                if (from == to || ew_value(g, entry) != (maximum ? 5 - step : step))
-                    continue;
-                chosen[entry] = chosen[ew_entry_from(g, g->targets[entry], u)] = true;
-                for (ew_node v = 0; v < g->n; v++)
-                    tree[v] = tree[v] == from ? to : tree[v];
-            }
+    for (int length = -2; length <= 2; length++)
+        for (size_t e = 0; e < edges->count; e++) {
+            uint32_t from = tree[edges->sources[e]], to = tree[edges->targets[e]];
+            if (from == to || (edges->values ? edges->values[e] : 1) != (maximum ? -length : length))
+                continue;
+            chosen[e] = true;
+            for (ew_node v = 0; v < edges->n; v++)
+                tree[v] = tree[v] == from ? to : tree[v];
+        }
     return chosen;
+}
+
+static void check_forest(ew_task *t, const ew_edge_list *edges, bool maximum) {
+    const bool *chosen = by_kruskal(t, edges, maximum);
+    ew_edge_list forest;
+    size_t at = 0;
+    assert_ok(ew_spanning_forest(t, edges, maximum, &forest));
+    for (size_t e = 0; e < edges->count; e++)
+        if (chosen[e]) {
+            assert_true(at < forest.count);
+            assert_true(forest.sources[at] == edges->sources[e] && forest.targets[at] == edges->targets[e]);
+            assert_true(forest.values[at++] == (edges->values ? edges->values[e] : 1));
+        }
+    assert_int_equal(at, forest.count);
 }
 
 static void the_forest_is_kruskals(void **state) {
     ew_task *t = *state;
     for (uint64_t seed = 0; seed < SIZED(200, 40); seed++) {
         const ew_dataset *d = random_dataset(t, seed, 300, WEIGHTED);
-        const ew_graph *g = view_as(t, d, (ew_view_spec){.column = seed % 5 ? "weight" : NULL, .lengths = true});
-        for (int maximum = 0; maximum < 2; maximum++) {
-            uint8_t *chosen = must_alloc(t, ew_entries(g), 1);
-            assert_ok(ew_spanning_forest(t, g, maximum, chosen));
-            assert_memory_equal(chosen, by_kruskal(t, g, maximum), ew_entries(g));
-        }
+        double *lengths = ew_table_find(&d->edges, "weight")->values;
+        for (size_t e = 0; e < d->edges.rows; e++)
+            lengths[e] -= 2;
+        ew_edge_list edges = {d->node_ids.count, d->edges.rows, ew_sources(d), ew_targets(d),
+                              seed % 5 ? lengths : NULL};
+        check_forest(t, &edges, false);
+        check_forest(t, &edges, true);
     }
 }
 
