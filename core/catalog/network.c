@@ -12,6 +12,19 @@ static ew_status open_graph(ew_task *t, const ew_input *in, const ew_algorithm *
     return ew_view(t, in->dataset, spec, &on->graph);
 }
 
+/* Direction reaches a network on nodes through its relations, so the edge features need not tell it. */
+static ew_status encode_edges(ew_task *t, const ew_input *in, ew_result *out, ew_network_graph *on) {
+    ew_table columns;
+    ew_edge_encoding *encoding;
+    if (!ew_arg_given(in, "edge_features"))
+        return EW_OK;
+    EW_NEW(t, encoding, 1);
+    on->edge_encoding = encoding;
+    EW_TRY(ew_arg_columns(t, in, "edge_features", &columns));
+    EW_TRY(ew_table_encoding_fit(t, &columns, true, &encoding->columns));
+    return ew_network_graph_save(t, *on, out->model);
+}
+
 static ew_status add_embedding(ew_task *t, const ew_matrix *embedding, ew_result *out) {
     return ew_table_add(t, &out->table,
                         (ew_column){"embedding", EW_F32, EW_FIXED, embedding->columns, .values = embedding->values});
@@ -52,6 +65,7 @@ ew_status ew_train_node_network(ew_task *t, const ew_input *in, const ew_algorit
     ew_phases phases = ew_phases_begin(t, 1 + steps);
     ew_phase(&phases, "features", 1);
     EW_TRY(open_graph(t, in, entry, &on));
+    EW_TRY(encode_edges(t, in, out, &on));
     EW_TRY(ew_network_features_fit(t, in, target, out, &x));
     if (target) {
         ew_drop_lost_validation_rows(target, e);

@@ -43,10 +43,13 @@
 #define EW_SPECTRAL_CNN_PARAMS(smooth)                                                                                 \
     {"k", EW_PARAM_INTEGER, "Spectral CNN: eigenvectors besides the null vectors.", "256", "[0, 10000]", .fits = true},\
     {"smooth", EW_PARAM_BOOL, "Spectral CNN: interpolate each filter from 8 points.", smooth}
+#define EW_GIN_PARAMS                                                                                                  \
+    {"edge_features", EW_PARAM_EDGE_COLUMN, "GIN: edge columns, of numbers or categories, that its messages carry.",   \
+     .list = true}
 
 #define EW_NETWORK_TASK_PARAMS                                                                                         \
     EW_NETWORK_PARAMS, EW_GAT_PARAMS(NULL), EW_CHEBNET_PARAMS(NULL), EW_GRAPHSAGE_PARAMS(NULL, NULL, NULL, NULL),      \
-    EW_SPECTRAL_CNN_PARAMS(NULL)
+    EW_SPECTRAL_CNN_PARAMS(NULL), EW_GIN_PARAMS
 /* clang-format on */
 
 enum { EW_DEFAULT_STEPS = 200 }; /* about how many steps of Adam a training takes */

@@ -1,4 +1,4 @@
-/* graph_regression, and networks on the members of a collection, over HTTP. */
+/* graph_regression, networks on the members of a collection, and edge features, over HTTP. */
 #include <signal.h>
 
 #include "core/base/random.h"
@@ -114,6 +114,37 @@ static void a_network_classifies_members(void **state) {
     assert_true(number_in(r, "summary.accuracy") > 0.8);
 }
 
+/* A ring, in which a node's label says whether one of its two edges is hot. The nodes all look alike. */
+static void put_ring(const char *graph, uint64_t seed) {
+    enum { NODES = 80 };
+    ew_random r = {seed};
+    const char *edges = "source,target,kind\n", *nodes = "node,label,one\n";
+    bool hot[NODES];
+    for (int i = 0; i < NODES; i++)
+        hot[i] = ew_random_below(&r, 3) == 0;
+    for (int i = 0; i < NODES; i++) {
+        edges = text_of("%sn%d,n%d,%s\n", edges, i, (i + 1) % NODES, hot[i] ? "hot" : "cold");
+        nodes = text_of("%sn%d,%s,1\n", nodes, i, hot[i] || hot[(i + NODES - 1) % NODES] ? "near" : "far");
+    }
+    assert_status(PUT(edges, "/v1/graphs/%s?directed=false", graph), 201);
+    assert_status(POST(nodes, "/v1/graphs/%s/nodes", graph), 200);
+}
+
+static void gin_on_nodes_reads_edge_features(void **state) {
+    put_ring("ring", 1);
+    put_ring("other", 2);
+    const reply *r = run("ring", "node_classification?features=one&edge_features=kind&hidden=16&layers=1&name=warm");
+    assert_json(assert_status(r, 200), "summary.accuracy.test", "1");
+    restart_daemon(SIGTERM, "");
+    r = assert_status(run("other", "predict?model=warm&nodes=n1&nodes=n2&nodes=n3&nodes=n4&nodes=n5&nodes=n6"), 200);
+    for (int i = 0; i < 6; i++)
+        assert_string_equal(string_in(r, text_of("rows.%d.prediction", i)), string_in(r, text_of("rows.%d.label", i)));
+    assert_status(PUT("source,target,size\nn1,n2,3\n", "/v1/graphs/unkind"), 201);
+    assert_status(POST("node,one\nn1,1\n", "/v1/graphs/unkind/nodes"), 200);
+    assert_problem(run("unkind", "predict?model=warm"), 422, "invalid_input", "'kind'");
+    assert_problem(run("ring", "node_classification?method=gcn&edge_features=kind"), 400, "invalid_parameter", "gin");
+}
+
 static void bad_input_is_named(void **state) {
     assert_status(PUT("source,target\na,b\n", "/v1/graphs/plain"), 201);
     assert_problem(run("plain", "graph_regression"), 422, "invalid_input", "node_regression");
@@ -127,4 +158,5 @@ static void bad_input_is_named(void **state) {
 
 API_TESTS(API_TEST(every_method_learns_a_number_and_is_stored), API_TEST(test_labels_and_threads_change_no_prediction),
           API_TEST(a_new_category_is_none_of_the_known_ones), API_TEST(member_columns_count_only_if_named),
-          API_TEST(a_network_classifies_members), API_TEST(bad_input_is_named))
+          API_TEST(a_network_classifies_members), API_TEST(gin_on_nodes_reads_edge_features),
+          API_TEST(bad_input_is_named))

@@ -131,9 +131,12 @@ EW_ALGORITHM(gin) = {
     .group = "learning",
     .summary = "Labels nodes with a graph isomorphism network, which sums neighbours and so can count them.",
     .details = "A layer (Xu, Hu, Leskovec and Jegelka 2019) is h′_i = ReLU(MLP(h_i + Σ h_j)) over the neighbours j, "
-               "where the MLP has one hidden layer." TRAINING_DETAILS INDUCTIVE_DETAILS,
+               "where the MLP has one hidden layer. With `edge_features` (Hu et al. 2020) a neighbour's term is "
+               "ReLU(h_j + e_ij W), and a dense layer comes before these layers and one after. e holds the scaled "
+               "numbers and the one-hot categories of those columns, summed over repeated edges. A category that the "
+               "training did not have counts as none of the known ones." TRAINING_DETAILS INDUCTIVE_DETAILS,
     .view = EW_VIEW_NONE,
-    .params = (const ew_param[]){COMMON_PARAMS, {0}},
+    .params = (const ew_param[]){EW_GIN_PARAMS, COMMON_PARAMS, {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = columns,
     .summary_fields = summary_fields,

@@ -53,6 +53,13 @@ ew_status ew_network_open_on(ew_task *t, ew_network_graph on, ew_architecture de
     }
     if (ew_relation_count(&design))
         EW_TRY(ew_entry_relations_of(t, on.dataset, on.spec, on.direction, &design, &design.relations));
+    if (on.edge_encoding) {
+        ew_sparse *features;
+        EW_NEW(t, features, 1);
+        EW_TRY(ew_entry_features(t, on.edge_encoding, on.dataset, on.spec, features));
+        design.edge_inputs = features->columns;
+        design.edge_features = features;
+    }
     design.mean_weight = *(const double *)mean;
     design.basis = basis;
     design.node_ids = design.sample_by_id ? &on.dataset->node_ids : NULL;
@@ -179,6 +186,10 @@ ew_status ew_network_save(ew_task *t, const ew_network *n, ew_model m) {
     return for_each_parameter(t, n, m, ew_model_put_matrix);
 }
 
+ew_status ew_network_graph_save(ew_task *t, ew_network_graph on, ew_model m) {
+    return on.edge_encoding ? ew_edge_encoding_save(t, on.edge_encoding, ew_submodel(m, "network/edges")) : EW_OK;
+}
+
 static ew_status load_parameter(ew_task *t, ew_model m, const char *name, const ew_matrix *parameter) {
     ew_matrix stored;
     EW_TRY(ew_model_get_matrix(t, m, name, parameter->rows, parameter->columns, &stored));
@@ -192,6 +203,11 @@ ew_status ew_network_load(ew_task *t, ew_model m, ew_network_graph on, size_t cl
     EW_TRY(load_architecture(t, network, &design));
     if (design.outputs != (design.unsupervised ? design.hidden : classes))
         return ew_model_damaged(t, network, "outputs", "does not fit the classes");
+    ew_edge_encoding edges;
+    if (design.edge_inputs && !design.member_size) { /* networks on members share one encoding, which they keep */
+        EW_TRY(ew_edge_encoding_load(t, ew_submodel(network, "edges"), &edges));
+        on.edge_encoding = &edges;
+    }
     EW_TRY(ew_network_open_on(t, on, design, n));
     return for_each_parameter(t, n, m, load_parameter);
 }

@@ -4,24 +4,27 @@
  * "network/layer_0/weights" and "network/layer_0/bias". */
 #pragma once
 
-#include "core/dataset/view.h"
 #include "core/gnn/network.h"
-#include "core/learn/model/model.h"
+#include "core/learn/tasks/edge_features.h"
 
 /* The graph that a network runs on: an undirected view without loops, and where it comes from. */
 typedef struct {
     const ew_dataset *dataset;
     ew_view_spec spec;
     const ew_graph *graph;
-    ew_direction direction; /* in which a directed design reads the rows of edges */
+    ew_direction direction;                /* in which a directed design reads the rows of edges */
+    const ew_edge_encoding *edge_encoding; /* GIN: how edge columns become features; NULL for none */
 } ew_network_graph;
 
 /* As ew_network_open(), but it first fills in the parts of the design that follow from the graph: `mean_weight`,
- * `basis`, `relations` and `node_ids`. The first three are remembered with the dataset. */
+ * `basis`, `relations`, `node_ids` and `edge_features`. The first three are remembered with the dataset. */
 ew_status ew_network_open_on(ew_task *t, ew_network_graph on, ew_architecture design, ew_network *n);
 
 /* The weights are not copied. */
 ew_status ew_network_save(ew_task *t, const ew_network *n, ew_model m);
+
+/* Keeps what a network on nodes needs of its graph: the encoding of the edge columns, if there is one. */
+ew_status ew_network_graph_save(ew_task *t, ew_network_graph on, ew_model m);
 
 /* The part of that which is not weights. */
 ew_status ew_architecture_save(ew_task *t, const ew_architecture *design, ew_model m);
