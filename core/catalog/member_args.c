@@ -61,6 +61,7 @@ static ew_status read_network(ew_task *t, const ew_input *in, ew_member_network_
          .hidden = (size_t)number_or(in, "hidden", HIDDEN),
          .residual = !json_is_false(ew_arg(in, "residual")),
          .layer_norm = !ew_arg_given(in, "norm") || strcmp(ew_arg_text(in, "norm"), "layer") == 0,
+         .directed = in->dataset->directed && in->spec.direction != EW_UNDIRECTED,
          .batch_size = (size_t)number_or(in, "batch_size", BATCH_SIZE)},
         {.learning_rate = (float)number_or(in, "learning_rate", learning_rate),
          .weight_decay = (float)ew_arg_number(in, "weight_decay"),
@@ -92,11 +93,14 @@ static ew_status read_named(ew_task *t, const ew_input *in, const ew_column *lab
 }
 
 ew_status ew_arg_member_training(ew_task *t, const ew_input *in, const ew_column *label, ew_member_training *training) {
-    *training = (ew_member_training){in->dataset, in->graph, .seed = in->seed,
+    *training = (ew_member_training){in->dataset, .seed = in->seed,
                                      .high_effort = strcmp(ew_arg_text(in, "effort"), "high") == 0};
     EW_TRY(read_method(t, in, &training->method));
     EW_TRY(read_kernel(t, in, training));
     EW_TRY(read_network(t, in, &training->network));
+    if (training->network.design.directed && training->method != EW_MEMBER_NETWORK)
+        EW_TRY(ew_note(t, "Kernels and trees are defined on undirected graphs, so they ran on the undirected view."));
+    EW_TRY(ew_member_view(t, in, &training->graph));
     return read_named(t, in, label, training);
 }
 

@@ -28,7 +28,7 @@
     {"norm", EW_PARAM_TEXT, "Networks: the norm in each layer. The default is `layer`.", .choices = "none|layer"},     \
     {"edge_features", EW_PARAM_EDGE_COLUMN, "For `gin`: the edge columns to use. The default is all.",                 \
      .list = true},                                                                                                    \
-    {"epochs", EW_PARAM_INTEGER, "Networks: by default enough for about 6,000 steps, but from 20 to 100.",             \
+    {"epochs", EW_PARAM_INTEGER, "Networks: by default 100; down to 20 on many members, and up to 500 on few.",        \
      .range = "[1, 100000]"},                                                                                          \
     {"batch_size", EW_PARAM_INTEGER, "Networks: the most members in one step. The default is 32.",                     \
      .range = "[1, 1000000]"},                                                                                         \
@@ -49,11 +49,17 @@
     "`gin` (Xu et al. 2019; Hu et al. 2020), f is a perceptron of two layers on h_i + Σ ReLU(h_j + e_ij W), where e "  \
     "holds the edge's columns and its direction; with no e the terms are h_j. `gcn` reads no edge column. The sum "    \
     "and the mean over each member's nodes then pass two dense layers. The epoch that does best on `val` is kept, "    \
-    "or else the last. A category that training did not see counts as none of the known ones."
+    "or else the last. On a directed graph each layer also has weights for the neighbours on either side. "            \
+    "A category that training did not see counts as none of the known ones."
 /* clang-format on */
 
 /* Refuses a graph that is no collection. `instead` ends the sentence "To ...". */
 ew_status ew_require_collection(ew_task *t, const ew_input *in, const char *instead);
+
+/* Every method runs on the undirected view. A network learns of direction through its relations. */
+static inline ew_status ew_member_view(ew_task *t, const ew_input *in, const ew_graph **g) {
+    return ew_view(t, in->dataset, (ew_view_spec){EW_UNDIRECTED}, g);
+}
 
 /* Reads those parameters, and records the defaults that it chooses. */
 ew_status ew_arg_member_training(ew_task *t, const ew_input *in, const ew_column *label, ew_member_training *training);

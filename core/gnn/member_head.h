@@ -10,10 +10,11 @@
 #include "core/gnn/train.h"
 
 typedef struct {
-    const ew_graph *graph; /* the union of the members: undirected, without loops or edges between them */
-    ew_graph nodes;        /* row i lists the nodes of member i */
-    ew_features x;         /* a row for each node */
-    ew_sparse edges;       /* a row for each entry of the graph */
+    const ew_graph *graph;               /* the union of the members: undirected, without loops or edges between them */
+    ew_graph nodes;                      /* row i lists the nodes of member i */
+    ew_features x;                       /* a row for each node */
+    ew_sparse edges;                     /* a row for each entry of the graph */
+    const ew_entry_relations *relations; /* for a directed design */
 } ew_member_graphs;
 
 enum { EW_MAX_BATCH_SHARDS = 8 };

@@ -114,6 +114,27 @@ static void a_network_classifies_members(void **state) {
     assert_true(number_in(r, "summary.accuracy") > 0.8);
 }
 
+/* Stars of 2 to 4 leaves, which differ only in whether their edges point inward. No kernel sees that. */
+static void auto_takes_a_network_where_direction_decides(void **state) {
+    const char *members = "";
+    for (int i = 0; i < MEMBERS; i++) {
+        const char *edges = "";
+        for (int leaf = 1; leaf <= 2 + i % 3; leaf++)
+            edges = text_of("%s%s{\"source\": %d, \"target\": %d}", edges, leaf > 1 ? "," : "", i % 2 ? leaf : 0,
+                            i % 2 ? 0 : leaf);
+        members = text_of("%s%s{\"id\": %d, \"label\": \"%s\", \"edges\": [%s]}", members, i ? "," : "", i,
+                          i % 2 ? "in" : "out", edges);
+    }
+    assert_status(PUT(text_of("{\"directed\": true, \"members\": [%s]}", members), "/v1/graphs/stars"), 201);
+    const reply *r = run("stars", "graph_classification?folds=2&method=auto&effort=high&name=starred&" SMALL);
+    assert_json(assert_status(r, 200), "summary.accuracy", "1");
+    assert_json(r, "summary.candidates.2", "{'name': 'gin', 'method': 'gin', 'score': 1, 'share': 1}");
+    assert_json(run("stars", "predict?model=starred"), "rows.1.prediction", "'in'");
+    assert_json(run("stars", "graph_classification?folds=2&method=gcn&" SMALL), "summary.accuracy", "1");
+    r = assert_status(run("stars", "graph_classification?folds=2&direction=undirected&" SMALL), 200);
+    assert_true(number_in(r, "summary.accuracy") < 0.7);
+}
+
 /* A ring, in which a node's label says whether one of its two edges is hot. The nodes all look alike. */
 static void put_ring(const char *graph, uint64_t seed) {
     enum { NODES = 80 };
@@ -158,5 +179,5 @@ static void bad_input_is_named(void **state) {
 
 API_TESTS(API_TEST(every_method_learns_a_number_and_is_stored), API_TEST(test_labels_and_threads_change_no_prediction),
           API_TEST(a_new_category_is_none_of_the_known_ones), API_TEST(member_columns_count_only_if_named),
-          API_TEST(a_network_classifies_members), API_TEST(gin_on_nodes_reads_edge_features),
-          API_TEST(bad_input_is_named))
+          API_TEST(a_network_classifies_members), API_TEST(auto_takes_a_network_where_direction_decides),
+          API_TEST(gin_on_nodes_reads_edge_features), API_TEST(bad_input_is_named))

@@ -1,6 +1,6 @@
 """GINE on a collection in PyTorch Geometric, with the architecture and the settings of Edgewise's method=gin.
 
-Each batch is cut from tensors that are made once, which is several times faster than the library's DataLoader.
+Each batch is cut from tensors that are made once, which spares the work of the library's DataLoader.
 """
 
 from __future__ import annotations
@@ -29,7 +29,9 @@ class Collection:
         self.sizes = np.array([len(member["nodes"]) for member in members])
         self.entries = np.array([2 * len(member["edges"]) for member in members])
         self.ends = np.array([[e["source"], e["target"], e["target"], e["source"]] for e in edges]).reshape(-1, 2).T
-        degrees = np.bincount(self.ends[0] + np.repeat(np.cumsum(self.sizes) - self.sizes, self.entries), None, len(nodes))
+        degrees = np.bincount(
+            self.ends[0] + np.repeat(np.cumsum(self.sizes) - self.sizes, self.entries), None, len(nodes)
+        )
         columns = [[node[name] for node in nodes] for name in nodes[0] if name != "id"] + [degrees.tolist()]
         self.x = torch.cat([one_hot(column) for column in columns], 1)
         self.e = one_hot([edge["label"] for edge in edges]).repeat_interleave(2, 0)

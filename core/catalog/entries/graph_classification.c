@@ -44,10 +44,12 @@ static ew_status run_graph_classification(ew_task *t, const ew_input *in, ew_res
 static ew_status apply_graph_classification(ew_task *t, const ew_input *in, const ew_result *trained, ew_result *out) {
     ew_classes classes;
     ew_member_model model;
+    const ew_graph *g;
+    EW_TRY(ew_member_view(t, in, &g));
     EW_TRY(ew_classes_load(t, trained->model, &classes));
     EW_TRY(ew_member_model_load(t, trained->model, classes.names.count, &model));
     EW_TRY(ew_start_member_answer(t, in, trained, out));
-    return ew_member_model_predict(t, &model, &classes, in->dataset, in->graph, &out->table);
+    return ew_member_model_predict(t, &model, &classes, in->dataset, g, &out->table);
 }
 
 EW_ALGORITHM(graph_classification) = {
@@ -77,7 +79,7 @@ EW_ALGORITHM(graph_classification) = {
         "The machine needs 24 bytes for each pair of members, which suits up to about 20,000; past the memory budget "
         "`auto` takes trees alone. A cancelled job stops when the "
         "fits that are running end, which takes seconds at that size.",
-    .view = EW_VIEW_UNDIRECTED,
+    .view = EW_VIEW_NONE,
     .params = (const ew_param[]){EW_MEMBER_METHOD_PARAMS,
                                  {"split", EW_PARAM_MEMBER_COLUMN,
                                   "A member column of `train`, `val` and `test`, to replace the folds.",

@@ -22,8 +22,10 @@ static ew_status run_graph_regression(ew_task *t, const ew_input *in, ew_result 
 static ew_status apply_graph_regression(ew_task *t, const ew_input *in, const ew_result *trained, ew_result *out) {
     ew_label_scale scale;
     ew_matrix scores;
+    const ew_graph *g;
+    EW_TRY(ew_member_view(t, in, &g));
     EW_TRY(ew_label_scale_load(t, trained->model, &scale));
-    EW_TRY(ew_member_regression_apply(t, trained->model, in->dataset, in->graph, &scores));
+    EW_TRY(ew_member_regression_apply(t, trained->model, in->dataset, g, &scores));
     EW_TRY(ew_start_member_answer(t, in, trained, out));
     return ew_predict_numbers(t, &scale, &scores, &out->table);
 }
@@ -43,7 +45,7 @@ EW_ALGORITHM(graph_regression) = {
         "`graph_classification` describes.\n\n" EW_MEMBER_NETWORK_DETAILS
         " `auto` tries `gin` from 200 training members on, unless it would take minutes, and averages up to four such "
         "networks where they are quick.",
-    .view = EW_VIEW_UNDIRECTED,
+    .view = EW_VIEW_NONE,
     .params =
         (const ew_param[]){
             EW_MEMBER_METHOD_PARAMS,

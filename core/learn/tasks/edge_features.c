@@ -2,12 +2,6 @@
 
 #include <assert.h>
 
-ew_status ew_edge_encoding_fit(ew_task *t, const ew_dataset *d, const ew_table *columns, bool named,
-                               ew_edge_encoding *encoding) {
-    encoding->directed = d->directed;
-    return ew_table_encoding_fit(t, columns, named, &encoding->columns);
-}
-
 ew_status ew_entry_features(ew_task *t, const ew_edge_encoding *encoding, const ew_dataset *d, ew_view_spec spec,
                             ew_sparse *features) {
     enum { OUTGOING, INCOMING, BOTH };

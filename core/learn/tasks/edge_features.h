@@ -1,5 +1,5 @@
-/* What a network knows of each entry of a graph: the sum of the features of the edge rows that it came from. In a
- * directed dataset two more columns count the rows that come in from the neighbour, and those that go out to it.
+/* What a network knows of each entry of a graph: the sum of the features of the edge rows that it came from. Two
+ * more columns may count the rows that come in from the neighbour, and those that go out to it.
  * Cost: linear in the entries and their features. */
 #pragma once
 
@@ -14,10 +14,6 @@ typedef struct {
 static inline size_t ew_edge_encoding_width(const ew_edge_encoding *encoding) {
     return encoding->columns.scaling.width + (encoding->directed ? 2 : 0);
 }
-
-/* `columns` are some of the edge columns of `d`. `named` and the errors are as in ew_table_encoding_fit(). */
-ew_status ew_edge_encoding_fit(ew_task *t, const ew_dataset *d, const ew_table *columns, bool named,
-                               ew_edge_encoding *encoding);
 
 /* Makes features[entries, width] for the undirected view `spec` of `d`. A row may hold a column more than once, and
  * then the values add up. Errors: those of ew_table_features(). */

@@ -2,8 +2,9 @@
 
 #include "core/learn/tasks/graph_features.h"
 #include "core/learn/tasks/network_model.h"
+#include "core/learn/tasks/network_relations.h"
 
-enum { USUAL_STEPS = 6000, MIN_EPOCHS = 20, MAX_EPOCHS = 100, MAX_NETWORKS = 1000 };
+enum { USUAL_STEPS = 6000, MIN_STEPS = 500, MIN_EPOCHS = 20, MAX_EPOCHS = 100, MAX_NETWORKS = 1000 };
 
 static const ew_view_spec UNDIRECTED = {EW_UNDIRECTED};
 
@@ -11,14 +12,16 @@ static const ew_view_spec UNDIRECTED = {EW_UNDIRECTED};
 static const char DEGREE[] = "";
 
 uint32_t ew_member_epochs(const ew_member_network_settings *settings, size_t members) {
-    size_t epochs = USUAL_STEPS / (members / settings->design.batch_size + 1);
-    return settings->training.epochs ? settings->training.epochs : EW_MAX(MIN_EPOCHS, EW_MIN(epochs, MAX_EPOCHS));
+    size_t batches = members / settings->design.batch_size + 1;
+    size_t epochs = EW_MAX(MIN_EPOCHS, EW_MIN(USUAL_STEPS / batches, MAX_EPOCHS));
+    return settings->training.epochs ? settings->training.epochs : EW_MAX(epochs, MIN_STEPS / batches);
 }
 
 double ew_member_network_cost(const ew_member_network_settings *settings, const ew_dataset *d, size_t members) {
     const double per_weight = 2e-10, per_message = 6e-10;
     double hidden = (double)settings->design.hidden, share = (double)members / (double)d->members.rows;
-    double layer = (double)d->nodes.rows * hidden * hidden * per_weight + (double)d->edges.rows * hidden * per_message;
+    double layer = (double)d->nodes.rows * hidden * hidden * per_weight * (1 + settings->design.directed) +
+                   (double)d->edges.rows * hidden * per_message;
     return layer * settings->design.layers * share * ew_member_epochs(settings, members);
 }
 
@@ -73,6 +76,8 @@ static ew_status make_graphs(ew_task *t, const ew_member_networks *networks, con
     EW_TRY(ew_table_features(t, &networks->nodes, nodes, &graphs->x));
     if (named->columns)
         EW_TRY(append_named(t, named, collection.member_of, &graphs->x));
+    if (networks->design.directed)
+        EW_TRY(ew_entry_relations_of(t, d, UNDIRECTED, EW_STORED, &networks->design, &graphs->relations));
     if (networks->design.edge_inputs)
         EW_TRY(ew_entry_features(t, &networks->edges, d, UNDIRECTED, &graphs->edges));
     return EW_OK;
@@ -89,8 +94,9 @@ ew_status ew_member_networks_open(ew_task *t, const ew_member_network_settings *
     EW_TRY(ew_table_encoding_fit(t, &nodes, false, &networks->nodes));
     if (design->kind == &ew_gin) {
         EW_TRY(usable_columns(t, &d->edges, kernel->edge_labels, &edges));
-        EW_TRY(ew_edge_encoding_fit(t, d, settings->edge_columns ? settings->edge_columns : &edges,
-                                    settings->edge_columns, &networks->edges));
+        EW_TRY(ew_table_encoding_fit(t, settings->edge_columns ? settings->edge_columns : &edges,
+                                     settings->edge_columns, &networks->edges.columns));
+        networks->edges.directed = design->directed;
     }
     design->inputs = networks->nodes.scaling.width + named->columns;
     design->edge_inputs = ew_edge_encoding_width(&networks->edges);
@@ -104,7 +110,17 @@ ew_status ew_member_networks_open(ew_task *t, const ew_member_network_settings *
 static ew_status open_network(ew_task *t, ew_architecture design, const ew_member_graphs *graphs, ew_network *n) {
     design.mean_weight = 1;
     design.edge_features = &graphs->edges;
+    design.relations = graphs->relations;
     return ew_network_open(t, &design, graphs->graph, n);
+}
+
+/* A network on no graph, for the shapes of its weights. */
+static ew_status open_shape(ew_task *t, ew_architecture design, ew_network *n) {
+    static const uint64_t start;
+    static const ew_graph no_graph = {.offsets = &start};
+    static const ew_entry_relations no_relations;
+    design.relations = ew_relation_count(&design) ? &no_relations : NULL;
+    return ew_network_open(t, &design, &no_graph, n);
 }
 
 typedef struct {
@@ -145,15 +161,12 @@ static void train_on_one_thread(void *context, ew_piece piece) {
     ew_task_close(&child);
 }
 
-/* A network that has no graph yet, for the shapes of its weights. */
-static const ew_graph NO_GRAPH = {.offsets = (const uint64_t[]){0}};
-
 ew_status ew_member_networks_fit(ew_task *t, const ew_member_network_settings *settings, const ew_member_graphs *graphs,
                                  const ew_examples *examples, unsigned count, ew_member_networks *networks,
                                  ew_matrix *scores) {
     fitting f = {t, settings, graphs, examples, networks, scores};
     ew_network shape;
-    EW_TRY(ew_network_open(t, &networks->design, &NO_GRAPH, &shape));
+    EW_TRY(open_shape(t, networks->design, &shape));
     EW_TRY(ew_matrix_new(t, count, shape.size, &networks->weights));
     for (unsigned i = 0; i < count; i++)
         EW_TRY(ew_matrix_new(t, graphs->nodes.n, networks->design.outputs, scores + i));
@@ -193,7 +206,7 @@ ew_status ew_member_networks_save(ew_task *t, const ew_member_networks *networks
     EW_TRY(ew_model_put_integer(t, m, "count", (int64_t)networks->weights.rows));
     for (size_t i = 0; i < networks->weights.rows; i++) {
         ew_network n;
-        EW_TRY(ew_network_open(t, &networks->design, &NO_GRAPH, &n));
+        EW_TRY(open_shape(t, networks->design, &n));
         memcpy(n.weights, ew_matrix_row(&networks->weights, i), n.size * sizeof *n.weights);
         EW_TRY(ew_network_save(t, &n, ew_submodel(m, "%zu", i)));
     }
@@ -203,20 +216,18 @@ ew_status ew_member_networks_save(ew_task *t, const ew_member_networks *networks
 }
 
 ew_status ew_member_networks_load(ew_task *t, ew_model m, size_t outputs, ew_member_networks *networks) {
-    static const ew_dataset no_dataset;
+    ew_architecture *design = &networks->design;
+    ew_network n;
     int64_t count;
     *networks = (ew_member_networks){0};
     EW_TRY(ew_model_get_integer(t, m, "count", 1, MAX_NETWORKS, &count));
+    EW_TRY(ew_architecture_load(t, ew_submodel(m, "0"), design));
+    if (design->outputs != outputs || !design->member_size || (design->kind != &ew_gin && design->kind != &ew_gcn))
+        return ew_model_damaged(t, m, "0/network/kind", "is not that of a network on these members");
+    EW_TRY(open_shape(t, *design, &n));
+    EW_TRY(ew_matrix_new(t, (size_t)count, n.size, &networks->weights));
     for (size_t i = 0; i < (size_t)count; i++) {
-        ew_network n;
-        EW_TRY(ew_network_load(t, ew_submodel(m, "%zu", i), (ew_network_graph){&no_dataset, .graph = &NO_GRAPH},
-                               outputs, &n));
-        if (i == 0) {
-            networks->design = n.design;
-            EW_TRY(ew_matrix_new(t, (size_t)count, n.size, &networks->weights));
-        }
-        if (n.size != networks->weights.columns || !n.design.member_size)
-            return ew_model_damaged(t, m, "count", "counts networks that are not alike");
+        EW_TRY(ew_network_load_weights(t, ew_submodel(m, "%zu", i), &n));
         memcpy(ew_matrix_row(&networks->weights, i), n.weights, n.size * sizeof *n.weights);
     }
     if (networks->design.edge_inputs)

@@ -20,7 +20,7 @@ typedef struct {
     const ew_table *edge_columns; /* NULL for all */
 } ew_member_network_settings;
 
-/* The epochs that make about 6,000 steps on so many training members, within 20 and 100; or those that were set. */
+/* The epochs that were set; or else 100, but fewer on many training members and more on very few. */
 uint32_t ew_member_epochs(const ew_member_network_settings *settings, size_t members);
 
 /* About how many seconds of one core it takes to train one network on so many of the members. It follows from sizes

@@ -127,7 +127,8 @@ static ew_status load_fanouts(ew_task *t, ew_model m, ew_architecture *design) {
     return EW_OK;
 }
 
-static ew_status load_architecture(ew_task *t, ew_model m, ew_architecture *design) {
+ew_status ew_architecture_load(ew_task *t, ew_model m, ew_architecture *design) {
+    m = ew_submodel(m, "network");
     const ew_layer_kind *kind;
     int64_t layers, inputs, hidden, outputs, order, heads, batch_size, aggregate, frequencies, edge_inputs, member_size,
         seed;
@@ -197,19 +198,25 @@ static ew_status load_parameter(ew_task *t, ew_model m, const char *name, const 
     return EW_OK;
 }
 
+ew_status ew_network_load_weights(ew_task *t, ew_model m, const ew_network *n) {
+    return for_each_parameter(t, n, m, load_parameter);
+}
+
 ew_status ew_network_load(ew_task *t, ew_model m, ew_network_graph on, size_t classes, ew_network *n) {
     ew_model network = ew_submodel(m, "network");
     ew_architecture design;
-    EW_TRY(load_architecture(t, network, &design));
+    EW_TRY(ew_architecture_load(t, m, &design));
     if (design.outputs != (design.unsupervised ? design.hidden : classes))
         return ew_model_damaged(t, network, "outputs", "does not fit the classes");
+    if (design.member_size)
+        return ew_model_damaged(t, network, "member_size", "is out of range");
     ew_edge_encoding edges;
-    if (design.edge_inputs && !design.member_size) { /* networks on members share one encoding, which they keep */
+    if (design.edge_inputs) {
         EW_TRY(ew_edge_encoding_load(t, ew_submodel(network, "edges"), &edges));
         on.edge_encoding = &edges;
     }
     EW_TRY(ew_network_open_on(t, on, design, n));
-    return for_each_parameter(t, n, m, load_parameter);
+    return ew_network_load_weights(t, m, n);
 }
 
 /* Applying. */

@@ -33,6 +33,10 @@ ew_status ew_architecture_save(ew_task *t, const ew_architecture *design, ew_mod
  * Errors: EW_INTERNAL if an array does not have the shape that the architecture implies. */
 ew_status ew_network_load(ew_task *t, ew_model m, ew_network_graph on, size_t classes, ew_network *n);
 
+/* The two halves of that, for a caller that opens the network itself. */
+ew_status ew_architecture_load(ew_task *t, ew_model m, ew_architecture *design);
+ew_status ew_network_load_weights(ew_task *t, ew_model m, const ew_network *n);
+
 /* As ew_network_apply(), and checks that the features are as wide as the network's inputs. */
 ew_status ew_network_predict(ew_network *n, ew_feature_source source, const ew_node *nodes, size_t count,
                              ew_inference *inference);
