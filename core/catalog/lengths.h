@@ -9,8 +9,5 @@
 /* Leaves a note if no `length` was given, though the graph has weights or a column of that name. */
 ew_status ew_note_hops(ew_task *t, const ew_dataset *d, const json_t *params);
 
-/* The entry's view with its loops and negative lengths, or NULL if no length is negative. It is remembered. */
-ew_status ew_signed_view(ew_task *t, const ew_input *in, const ew_graph **g);
-
 /* The length of each stored edge, of any sign, from that column. The edges' ends must be loaded. It is remembered. */
 ew_status ew_signed_lengths(ew_task *t, const ew_dataset *d, const char *name, const double **lengths);

@@ -27,9 +27,10 @@ typedef struct {
 static ew_status refuse_value(ew_task *t, const view_input *in, ew_node source, ew_node target, double value) {
     const ew_strings *ids = &in->dataset->node_ids;
     const char *role = in->spec.lengths ? "length" : "weight";
-    const char *rule = value > MAX_VALUE  ? "Values above 1e150 would overflow; scale them down"
-                       : in->spec.lengths ? "Every edge needs a length of zero or more"
-                                          : "This algorithm cannot use negative weights; weight=none ignores them";
+    const char *rule = value > MAX_VALUE   ? "Values above 1e150 would overflow; scale them down"
+                       : in->spec.negative ? "Every edge needs a length of -1e150 or more"
+                       : in->spec.lengths  ? "Every edge needs a length of zero or more"
+                                           : "This algorithm cannot use negative weights; weight=none ignores them";
     const char *found = isnan(value) ? "no value" : ew_format(t, "the %s %g", role, value);
     if (!found)
         return ew_failure(t);
@@ -50,7 +51,7 @@ static ew_status read_values(ew_task *t, const view_input *in, size_t first, ew_
     for (size_t e = 0; e < slice->count; e++) {
         if (copied && empty_is_one && isnan(values[e]))
             ((double *)values)[e] = 1;
-        bool good = values[e] >= 0 && values[e] <= MAX_VALUE;
+        bool good = values[e] >= (in->spec.negative ? -MAX_VALUE : 0) && values[e] <= MAX_VALUE;
         if (!good && (in->spec.loops || slice->sources[e] != slice->targets[e]))
             return refuse_value(t, in, slice->sources[e], slice->targets[e], values[e]);
     }
@@ -99,15 +100,15 @@ ew_status ew_list_edges(ew_task *t, const ew_dataset *d, ew_view_spec spec, ew_e
     return edges->read ? EW_OK : read_edges(t, in, 0, edges);
 }
 
-/* Reads the edges in order, up to the first loop if `has_loop` is given. */
-static ew_status scan_edges(ew_task *t, const ew_edge_list *edges, bool *has_loop) {
-    for (size_t first = 0; first < edges->count && !(has_loop && *has_loop); first += EW_SLICE_ROWS) {
+/* Reads the edges in order. Given `found`, it stops at the first negative value, or without values the first loop. */
+static ew_status scan_edges(ew_task *t, const ew_edge_list *edges, bool *found) {
+    for (size_t first = 0; first < edges->count && !(found && *found); first += EW_SLICE_ROWS) {
         ew_scope scope = ew_scope_open(t);
         ew_edge_list slice = {.count = EW_MIN(EW_SLICE_ROWS, edges->count - first)};
         EW_TRY(read_edges(t, edges->context, first, &slice));
-        for (size_t e = 0; has_loop && e < slice.count; e++)
-            if (slice.sources[e] == slice.targets[e])
-                *has_loop = true;
+        for (size_t e = 0; found && e < slice.count; e++)
+            if (slice.values ? slice.values[e] < 0 : slice.sources[e] == slice.targets[e])
+                *found = true;
         ew_scope_close(t, scope);
     }
     return EW_OK;
@@ -144,7 +145,7 @@ static ew_status make_edge_rows(ew_task *t, const view_request *r, const ew_edge
     return ew_edge_rows_of(t, edges, r->graph, rows);
 }
 
-static ew_status find_loops(ew_task *t, const view_request *r, const ew_edge_list *edges, const void **value) {
+static ew_status find_by_scan(ew_task *t, const view_request *r, const ew_edge_list *edges, const void **value) {
     bool *found;
     EW_NEW(t, found, 1);
     *value = found;
@@ -157,12 +158,22 @@ static ew_status key_of(ew_task *t, const ew_dataset *d, ew_view_spec *spec, con
     if (!d->directed)
         spec->direction = EW_UNDIRECTED;
     if (spec->loops && d->memo.get) {
-        EW_TRY(ew_remember(t, d, "has loops", build_from_edges, &(view_request){d, {0}, find_loops}, &has_loops));
+        EW_TRY(ew_remember(t, d, "has loops", build_from_edges, &(view_request){d, {0}, find_by_scan}, &has_loops));
         spec->loops = *(const bool *)has_loops;
     }
-    const char *values = !spec->column ? "none" : spec->lengths ? "lengths" : "weights";
+    const char *values = !spec->column ? "none" : spec->negative ? "signed" : spec->lengths ? "lengths" : "weights";
     *key = ew_format(t, "%s %d %d %s %s", name, spec->direction, spec->loops, values, spec->column ? spec->column : "");
     return *key ? EW_OK : ew_failure(t);
+}
+
+ew_status ew_has_negative_lengths(ew_task *t, const ew_dataset *d, const char *column, bool *negative) {
+    ew_view_spec spec = {.column = column, .lengths = true, .negative = true};
+    const void *found;
+    const char *key;
+    EW_TRY(key_of(t, d, &spec, "has negative", &key));
+    EW_TRY(ew_remember(t, d, key, build_from_edges, &(view_request){d, spec, find_by_scan}, &found));
+    *negative = *(const bool *)found;
+    return EW_OK;
 }
 
 ew_status ew_view(ew_task *t, const ew_dataset *d, ew_view_spec spec, const ew_graph **g) {

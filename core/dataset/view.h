@@ -11,12 +11,16 @@ typedef struct {
     const char *column;     /* the edge column that gives values, or NULL */
     bool lengths;           /* the values are distances, and not strengths */
     bool loops;
+    bool negative; /* lengths may be below zero, which few kernels allow */
 } ew_view_spec;
 
 /* Weights of a repeated pair add up; weight 0 is no edge; an empty weight is 1. Lengths take the least, and may
  * be 0. The view is remembered with the dataset.
  * Errors: EW_INVALID_INPUT, naming the edge; EW_INVALID_PARAMETER if there is no such column. */
 ew_status ew_view(ew_task *t, const ew_dataset *d, ew_view_spec spec, const ew_graph **g);
+
+/* Whether that edge column holds a length below zero; a loop's counts too. It is remembered. Errors: as for a view. */
+ew_status ew_has_negative_lengths(ew_task *t, const ew_dataset *d, const char *column, bool *negative);
 
 /* The edges that a view is built from, good while `d` is. Long declared columns stay where they are, and the list then
  * reads them in slices. Errors, here or when it does: as for the view. */

@@ -38,7 +38,7 @@ static inline ew_node predecessor_of(const ew_graph *reversed, const double *dis
         return reversed->targets[e] | -(ew_node)(e == end);
     }
     for (; e < end && here < INFINITY; e++)
-        if (accounts_for(reversed, distance, e, here))
+        if (ew_value(reversed, e) <= here && accounts_for(reversed, distance, e, here))
             return reversed->targets[e];
     return EW_NONE;
 }

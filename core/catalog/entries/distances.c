@@ -68,4 +68,5 @@ EW_ALGORITHM(distances) = {
                                   {"distance", "number", "Along a shortest path; null if there is none."},
                                   {0}},
     .run = run_distances,
+    .view_only = true,
 };

@@ -39,4 +39,5 @@ EW_ALGORITHM(eccentricity) = {
                                          {"radius", "number", "The least eccentricity in the largest component."},
                                          {0}},
     .run = run_eccentricity,
+    .view_only = true,
 };

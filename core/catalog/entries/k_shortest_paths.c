@@ -45,4 +45,5 @@ EW_ALGORITHM(k_shortest_paths) = {
                                   {"path", "vector", "The ids of its nodes, from the source to the target."},
                                   {0}},
     .run = run_k_shortest_paths,
+    .view_only = true,
 };

@@ -40,20 +40,21 @@ static ew_status read_question(ew_task *t, const ew_input *in, question *q) {
 
 static ew_status build_timeline(ew_task *t, const void *context, const void **value) {
     const question *q = context;
+    const ew_dataset *d = q->dataset;
     ew_timeline *timeline;
     EW_NEW(t, timeline, 1);
     *value = timeline;
-    return ew_timeline_of(t, ew_sources(q->dataset), ew_targets(q->dataset), q->times, q->dataset->edges.rows,
-                          timeline);
+    return ew_timeline_of(t, ew_sources(d), ew_targets(d), q->times, d->edges.rows, timeline);
 }
 
 static ew_status search_in_time(ew_task *t, const ew_input *in, const question *q, answer *a) {
-    const ew_dataset *d = in->dataset;
+    ew_dataset *d = ew_copy(t, in->dataset, sizeof *d);
     const char *key = ew_format(t, "timeline %s", q->times->name);
     const void *remembered;
-    if (!key)
+    if (!d || !key)
         return ew_failure(t);
-    EW_TRY(ew_remember(t, d, key, build_timeline, q, &remembered));
+    EW_TRY(ew_dataset_load_ends(t, d));
+    EW_TRY(ew_remember(t, d, key, build_timeline, &(question){.times = q->times, .dataset = d}, &remembered));
     const ew_timeline *timeline = remembered;
     if (timeline->count < d->edges.rows)
         EW_TRY(ew_note(t, "Edges with no value in '%.120s' were not followed: %zu of %zu.", q->times->name,
@@ -178,17 +179,20 @@ static ew_status run_shortest_paths(ew_task *t, const ew_input *in, ew_result *o
         EW_TRY(search_in_time(t, in, &q, &a));
         return add_from_tree(t, &q, &a, out);
     }
-    EW_TRY(ew_signed_view(t, in, &g));
-    if (g) {
+    ew_view_spec spec = in->spec;
+    if (spec.column)
+        EW_TRY(ew_has_negative_lengths(t, in->dataset, spec.column, &spec.negative));
+    spec.loops = spec.negative;
+    EW_TRY(ew_view(t, in->dataset, spec, &g));
+    if (spec.negative) {
         EW_TRY(ew_bellman_ford(t, g, q.sources, &a.tree, &cycle));
         return cycle.count ? refuse_cycle(t, in->dataset, g, cycle) : add_from_tree(t, &q, &a, out);
     }
-    EW_TRY(ew_view(t, in->dataset, in->spec, &g));
     if (!g->values && q.sources.count == 1 && !q.target) {
         EW_TRY(search_by_hops(t, g, *q.sources.nodes, &a.tree));
         return add_from_tree(t, &q, &a, out);
     }
-    EW_TRY(ew_view(t, in->dataset, ew_view_reversed(in->spec), &reversed));
+    EW_TRY(ew_view(t, in->dataset, ew_view_reversed(spec), &reversed));
     if (q.target) {
         EW_TRY(ew_shortest_path(t, g, reversed, q.sources, *q.target, &path));
         return add_path(t, &q, path, g, &a, out);
@@ -232,4 +236,5 @@ EW_ALGORITHM(shortest_paths) = {
             {"arrival", "time", "With `time`: that of the path's last edge, as the column has it; null at a source."},
             {0}},
     .run = run_shortest_paths,
+    .view_only = true,
 };

@@ -99,6 +99,32 @@ static void trees_are_shortest_and_the_same_on_any_threads(void **state) {
     }
 }
 
+/* A dense core, with nodes of ever fewer edges around it, which lie beyond the horizon. */
+static void a_dense_graph_loses_nothing_to_the_horizon(void **state) {
+    ew_task *t = *state;
+    enum { N = 500, M = 12000 };
+    static ew_node ends[2][M];
+    static double values[M];
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        ew_random r = ew_random_stream(seed, 0);
+        for (size_t e = 0; e < M; e++) {
+            for (int end = 0; end < 2; end++)
+                ends[end][e] = (ew_node)(N * pow(ew_random_unit(&r), 2));
+            double x = ew_random_unit(&r);
+            values[e] = seed % 3 == 0 ? floor(99 * x) : seed % 3 == 1 ? x : exp(9 * x);
+        }
+        ew_graph g = graph_of(
+            t,
+            (ew_edge_list){
+                .n = N, .count = M, .sources = ends[0], .targets = ends[1], .values = values, .take_min = true},
+            false);
+        ew_node_list sources = some_sources(t, seed * 19, N);
+        ew_path_tree tree;
+        assert_ok(ew_shortest_path_tree(t, &g, &g, sources, &tree));
+        check_tree(t, &g, sources, tree, relax_until_settled(t, &g, sources));
+    }
+}
+
 /* Each leaf lies beyond the window of the one before, so the buckets would take quadratic time. */
 static void the_heap_takes_over_from_lengths_that_defeat_the_buckets(void **state) {
     ew_task *t = *state;
@@ -206,7 +232,8 @@ static void arrivals_are_the_earliest_along_rising_times(void **state) {
     }
 }
 
-UNIT_TESTS(UNIT_TEST(trees_are_shortest_and_the_same_on_any_threads),
+UNIT_TESTS(UNIT_TEST(a_dense_graph_loses_nothing_to_the_horizon),
+           UNIT_TEST(trees_are_shortest_and_the_same_on_any_threads),
            UNIT_TEST(the_heap_takes_over_from_lengths_that_defeat_the_buckets),
            UNIT_TEST(a_path_to_one_target_is_shortest_and_repeats_no_node),
            UNIT_TEST(negative_lengths_give_a_tree_or_a_negative_cycle),
