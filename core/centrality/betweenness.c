@@ -20,6 +20,7 @@ typedef struct {
     ew_zero_paths zeros;
     double *source_mass; /* for how many sources each node stands */
     ew_node *sources, source_count;
+    unsigned width; /* of a batch: EW_SOURCE_LANES, or 1 */
     unsigned shard, shards;
     ew_brandes *slots;
     unsigned slot_count;
@@ -80,17 +81,30 @@ static ew_status make_plan(ew_task *t, const ew_betweenness *b, plan *p) {
     return draw_sources(t, b, p);
 }
 
-/* A batch is EW_SOURCE_LANES consecutive sources, and the shards take the batches in turn. */
+/* Lanes help only if a batch's sources reach a node at a few different levels. A thin sample of a deep graph, such as a
+ * road network, does not: there the nearest 16 of k sources lie about depth · √(16 / k) levels apart. */
+static ew_status choose_width(ew_task *t, plan *p) {
+    enum { MAX_SPREAD = 2 * EW_SOURCE_LANES };
+    p->width = p->zeros.first ? 1 : EW_SOURCE_LANES;
+    if (p->source_count == 0 || p->source_count > p->graph.n / EW_SOURCE_LANES)
+        return EW_OK;
+    ew_node depth;
+    EW_TRY(ew_bfs_depth(t, &p->graph, p->sources[0], &depth));
+    if (depth * sqrt((double)EW_SOURCE_LANES / p->source_count) > MAX_SPREAD)
+        p->width = 1;
+    return EW_OK;
+}
+
+/* A batch is `width` consecutive sources, and the shards take the batches in turn. */
 static void add_batch(void *context, ew_piece piece) {
     const plan *p = context;
-    size_t first = (piece.index * p->shards + p->shard) * EW_SOURCE_LANES;
-    unsigned count = (unsigned)EW_MIN(EW_SOURCE_LANES, p->source_count - first);
+    size_t first = (piece.index * p->shards + p->shard) * p->width;
+    unsigned count = (unsigned)EW_MIN(p->width, p->source_count - first);
     ew_brandes *b = &p->slots[piece.slot];
-    if (!p->zeros.first)
+    if (p->zeros.first)
+        (void)ew_brandes_add_over_zeros(p->task, b, &p->zeros, p->sources[first]);
+    else
         (void)ew_brandes_add(p->task, b, p->sources + first, count);
-    for (unsigned i = 0; p->zeros.first && i < count; i++)
-        if (ew_brandes_add_over_zeros(p->task, b, &p->zeros, p->sources[first + i]) != EW_OK)
-            return;
 }
 
 /* Searches from the sources of the plan's shard, and leaves the dependencies in the totals of its slots. */
@@ -98,12 +112,16 @@ static ew_status search(ew_task *t, plan *p) {
     const ew_betweenness *b = p->request;
     assert(b->samples <= b->graph->n && b->reversed->n == b->graph->n);
     EW_TRY(make_plan(t, b, p));
-    size_t batches = ew_pieces_of(p->source_count, EW_SOURCE_LANES).count;
+    EW_TRY(choose_width(t, p));
+    size_t batches = ew_pieces_of(p->source_count, p->width).count;
     ew_pieces pieces = ew_pieces_of((batches + p->shards - 1 - p->shard) / p->shards, 1);
     p->slot_count = ew_slots(t, pieces);
     EW_NEW(t, p->slots, p->slot_count);
-    for (unsigned slot = 0; slot < p->slot_count; slot++)
+    for (unsigned slot = 0; slot < p->slot_count; slot++) {
         EW_TRY(ew_brandes_open(t, &p->graph, p->multiplicity, p->source_mass, p->credit, &p->slots[slot]));
+        if (p->width > 1)
+            EW_TRY(ew_brandes_open_lanes(t, &p->slots[slot]));
+    }
     return ew_for_progress(t, pieces, add_batch, p);
 }
 

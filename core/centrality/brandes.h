@@ -8,7 +8,7 @@
  *
  *   brandes.simd.c    takes 16 sources at once, and is the usual way;
  *   brandes_sparse.simd.c  does so on graphs with short rows;
- *   brandes.c         takes one source, when sigma is too large for a double or a length is nearly 0;
+ *   brandes.c         takes one source, when sources lie far apart, sigma is too large or a length is nearly 0;
  *   brandes_zeros.c   takes one source, on graphs with edges of length 0. */
 #pragma once
 
@@ -84,6 +84,7 @@ typedef struct {
     /* For one source at a time; made when first needed. */
     ew_path_search search;
     struct ew_path_count *counts;
+    ew_node *order, ordered; /* [n + 1]: the nodes that the source reaches, nearest first */
 
     /* The same, if some lengths are 0. */
     struct ew_zero_count *zero_counts; /* [n] */
@@ -92,6 +93,9 @@ typedef struct {
 
 ew_status ew_brandes_open(ew_task *t, const ew_graph *g, const ew_multiplicity *multiplicity, const double *source_mass,
                           ew_path_credit credit, ew_brandes *b);
+
+/* Gives an open search what it needs for several sources at once. */
+ew_status ew_brandes_open_lanes(ew_task *t, ew_brandes *b);
 
 /* Credits node v with so many paths that lead on from it, and with so many that end there. */
 static inline void ew_credit_node(const ew_brandes *b, ew_node source, ew_node v, double onward, double ending) {
@@ -108,8 +112,8 @@ static inline void ew_credit_edge(const ew_brandes *b, ew_node source, ew_node u
         b->total[ew_entry_from(b->graph, u, v)] += ew_to_fixed_point(b->source_mass[source] * paths);
 }
 
-/* Adds the dependencies of up to EW_SOURCE_LANES distinct sources to b->total. It is fastest if they lie close
- * together. */
+/* Adds the dependencies of up to EW_SOURCE_LANES distinct sources to b->total. It takes them singly unless
+ * the lanes are open, and is fastest if they lie close together. */
 ew_status ew_brandes_add(ew_task *t, ew_brandes *b, const ew_node *sources, unsigned count);
 
 /* The same for one source, on a graph that has edges of length 0. */

@@ -12,6 +12,13 @@
 /* How many visits or steps early their memory is asked for. */
 enum { AHEAD = 8 };
 
+/* Adds a visit to v if any lanes are arriving there. It writes one either way, so that nothing branches. */
+static inline void add_visit(const ew_brandes *b, trail *r, ew_node v) {
+    ew_lane_mask lanes = take_arrivals(b, r, v);
+    ((visit *)b->visits.data)[r->visits] = (visit){.node = v, .lanes = lanes};
+    r->visits += lanes != 0;
+}
+
 /* The next level is where the steps from `first` on have led. If those are many, looking at every node is less work,
  * and puts the visits in the order of memory. */
 static inline ew_status begin_level(ew_task *t, ew_brandes *b, trail *r, size_t first) {

@@ -22,15 +22,14 @@ typedef struct {
     size_t unchecked;
 } trail;
 
-/* Adds a visit to v if any lanes are arriving there. It writes one either way, so that nothing branches. */
-static inline void add_visit(const ew_brandes *b, trail *r, ew_node v) {
+/* Returns the lanes that are arriving at v, which have then seen it. */
+static inline ew_lane_mask take_arrivals(const ew_brandes *b, trail *r, ew_node v) {
     ew_lane_mask lanes = b->arriving[v], seen = b->seen[v];
-    ((visit *)b->visits.data)[r->visits] = (visit){.node = v, .lanes = lanes};
-    r->visits += lanes != 0;
     b->reached[r->reached] = v;
     r->reached += (lanes != 0) & !seen;
     b->seen[v] = seen | lanes;
     b->arriving[v] = 0;
+    return lanes;
 }
 
 /* Takes the edge off its node's in-degree in the DAG, and returns the lanes in which that has become 0. */
@@ -42,19 +41,26 @@ static inline unsigned remove_in_edge(double *in_degree, ew_dag_edge to) {
     return lanes & to.lanes;
 }
 
-/* Moves the batch's dependencies to the totals, or if they are of no use drops them; and clears the nodes it reached.
- */
+static inline void flush_dependencies(const ew_brandes *b, uint64_t begin, uint64_t end, bool useful) {
+    for (uint64_t at = begin; at < end; at++) {
+        b->total[at] += useful ? ew_to_fixed_point(b->delta[at]) : 0;
+        b->delta[at] = 0;
+    }
+}
+
+/* Moves the batch's dependencies to the totals, or if they are of no use drops them; and clears the nodes that it
+ * reached. If those are many, one loop over all entries is faster than one for each row. */
 SPECIALIZED void end_batch(const ew_brandes *b, const trail *r, bool entries, bool useful) {
     const ew_brandes same = *b;
-    for (ew_node i = 0; i < r->reached; i++) {
-        ew_node u = same.reached[i];
-        uint64_t begin = entries ? same.graph->offsets[u] : u, end = entries ? same.graph->offsets[u + 1] : begin + 1;
-        for (uint64_t at = begin; at < end; at++) {
-            same.total[at] += useful ? ew_to_fixed_point(same.delta[at]) : 0;
-            same.delta[at] = 0;
-        }
-        same.seen[u] = 0;
+    const ew_graph g = *b->graph;
+    bool at_once = entries && r->reached >= g.n / 2;
+    if (at_once)
+        flush_dependencies(&same, 0, ew_entries(&g), useful);
+    for (const ew_node *u = same.reached, *end = u + r->reached; u < end; u++) {
+        if (!at_once)
+            flush_dependencies(&same, entries ? g.offsets[*u] : *u, entries ? g.offsets[*u + 1] : *u + 1, useful);
+        same.seen[*u] = 0;
         FOR_PARTS(p)
-            parts_of(same.sigma, u)[p] = (ew_vf64){0};
+            parts_of(same.sigma, *u)[p] = (ew_vf64){0};
     }
 }

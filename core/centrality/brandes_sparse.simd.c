@@ -7,6 +7,8 @@ enum {
     CHUNK = 4, /* entries of a row that are looked at without a branch */
 };
 
+#define FOR_CHUNK(k) _Pragma("GCC unroll 4") for (unsigned k = 0; (k) < CHUNK; (k)++)
+
 typedef struct {
     ew_node from;
     uint32_t entry;
@@ -20,14 +22,18 @@ SPECIALIZED step *find_steps(const ew_brandes *b, const ew_graph *g, visit at, s
     uint64_t first = lengths ? b->first_tight[at.node] : row,
              end = lengths ? b->end_tight[at.node] : g->offsets[at.node + 1];
     do {
-#pragma GCC unroll 4
-        for (unsigned k = 0; k < CHUNK; k++) {
+        ew_dag_edge to[CHUNK];
+        FOR_CHUNK(k) { /* all loads come first, so that none waits to learn where a store goes */
             uint64_t i = EW_MIN(first + k, last);
-            ew_dag_edge to =
-                lengths ? b->tight[i] : (ew_dag_edge){g->targets[i], (ew_lane_mask)~b->seen[g->targets[i]]};
-            to.lanes &= at.lanes & -(first + k < end);
-            *steps = (step){at.node, (uint32_t)(lengths && entries ? row + b->tight_places[i] : i), to};
-            steps += to.lanes != 0;
+            to[k] = lengths ? b->tight[i] : (ew_dag_edge){g->targets[i], (ew_lane_mask)~b->seen[g->targets[i]]};
+            to[k].lanes &= at.lanes & -(first + k < end);
+        }
+        FOR_CHUNK(k) {
+            steps->from = at.node;
+            steps->to = to[k];
+            if (entries)
+                steps->entry = (uint32_t)(lengths ? row + b->tight_places[EW_MIN(first + k, last)] : first + k);
+            steps += to[k].lanes != 0;
         }
     } while ((first += CHUNK) < end);
     return steps;
@@ -37,17 +43,15 @@ SPECIALIZED step *find_steps(const ew_brandes *b, const ew_graph *g, visit at, s
 SPECIALIZED ew_status list_level(ew_task *t, ew_brandes *b, trail *r, bool lengths, bool entries) {
     const ew_graph g = *b->graph;
     const visit *visits = b->visits.data;
-    size_t work = 0;
-    for (size_t i = 0; i < r->visits; i++)
-        work += ew_degree(&g, visits[i].node);
+    size_t first = r->steps;
     b->steps.size = r->steps * sizeof(step);
-    EW_TRY(ew_buffer_reserve(t, &b->steps, (work + CHUNK) * sizeof(step)));
+    EW_TRY(ew_buffer_reserve(t, &b->steps, (ew_entries(&g) + CHUNK) * sizeof(step)));
     const ew_brandes same = *b; /* copies stay in registers across the stores */
     step *end = (step *)same.steps.data + r->steps;
     for (size_t i = 0, count = r->visits; i < count; i++)
         end = find_steps(&same, &g, visits[i], end, lengths, entries);
     r->steps = (size_t)(end - (step *)same.steps.data);
-    return ew_check_after(t, &r->unchecked, work);
+    return ew_check_after(t, &r->unchecked, r->steps - first);
 }
 
 /* The forward pass. Only the present level's visits are kept. */
@@ -59,17 +63,23 @@ SPECIALIZED ew_status count_paths(ew_task *t, ew_brandes *b, trail *r, bool leng
         EW_TRY(ew_buffer_reserve(t, &b->visits, (r->steps - first + 1) * sizeof(visit)));
         const ew_brandes same = *b;
         const step *begin = (step *)same.steps.data + first, *end = (step *)same.steps.data + r->steps;
+        visit *next = same.visits.data;
         for (const step *s = begin; s < end; s++) {
             step at = *s;
             double copies = entries ? 1 : same.multiplicity[at.from].copies;
-            same.arriving[at.to.node] |= lengths ? remove_in_edge(same.in_degree, at.to) : at.to.lanes;
+            unsigned before = same.arriving[at.to.node],
+                     lanes = lengths ? remove_in_edge(same.in_degree, at.to) : at.to.lanes;
+            same.arriving[at.to.node] = (ew_lane_mask)(before | lanes);
+            next->node = at.to.node;
+            next += !before & (lanes != 0);
             FOR_PARTS(p)
                 parts_of(same.sigma, at.to.node)[p] += only(at.to.lanes, p, parts_of(same.sigma, at.from)[p] * copies);
         }
         trail now = *r;
-        for (const step *s = begin; s < end; s++)
-            add_visit(&same, &now, s->to.node);
-        *r = now;
+        for (visit *v = same.visits.data; v < next; v++)
+            v->lanes = take_arrivals(&same, &now, v->node);
+        r->reached = now.reached;
+        r->visits = (size_t)(next - (visit *)same.visits.data);
     }
     return EW_OK;
 }

@@ -93,22 +93,10 @@ static ew_status sum_together(ew_task *t, sample *s) {
     return EW_OK;
 }
 
-/* Judges by the depth of one BFS from the first node, which has the largest degree. */
-static ew_status sharing_pays(ew_task *t, const sample *s, bool *pays) {
-    ew_scope scope = ew_scope_open(t);
-    ew_path_search probe;
-    EW_TRY(ew_path_search_open(t, &s->reversed, &probe));
-    EW_TRY(ew_bfs(t, &probe, 0, EW_NONE, SIZE_MAX));
-    *pays = s->count >= TARGETS_PER_LEVEL * probe.distance[probe.order[probe.reached - 1]];
-    ew_scope_close(t, scope);
-    return EW_OK;
-}
-
 /* Scores a connected part of a graph of `all` nodes. A node's own targets are a sample of the others. */
 static ew_status estimate(ew_task *t, sample s, ew_random random, ew_node all, double *score) {
     ew_graph graph = s.graph, reversed = s.reversed;
-    ew_node n = graph.n, *number;
-    bool together = false;
+    ew_node n = graph.n, *number, depth = 0;
     EW_NEW(t, number, n);
     EW_NEW(t, s.sum, n);
     EW_NEW(t, s.reached, n);
@@ -117,7 +105,8 @@ static ew_status estimate(ew_task *t, sample s, ew_random random, ew_node all, d
     s.graph = s.reversed;
     EW_TRY(draw_targets(t, &s, &random));
     if (!graph.values)
-        EW_TRY(sharing_pays(t, &s, &together));
+        EW_TRY(ew_bfs_depth(t, &s.reversed, 0, &depth)); /* from the node of the largest degree */
+    bool together = !graph.values && s.count / TARGETS_PER_LEVEL >= depth;
     if (together && graph.directed)
         EW_TRY(ew_graph_renumber(t, &graph, number, &s.graph));
     EW_TRY(together ? sum_together(t, &s) : sum_singly(t, &s));

@@ -73,3 +73,15 @@ ew_status ew_bfs(ew_task *t, ew_path_search *search, ew_node source, ew_node tar
     search->reached = s.reached;
     return EW_OK;
 }
+
+ew_status ew_bfs_depth(ew_task *t, const ew_graph *g, ew_node source, ew_node *depth) {
+    ew_scope scope = ew_scope_open(t);
+    ew_graph hops = *g;
+    ew_path_search s;
+    hops.values = NULL;
+    EW_TRY(ew_path_search_open(t, &hops, &s));
+    EW_TRY(ew_bfs(t, &s, source, EW_NONE, SIZE_MAX));
+    *depth = (ew_node)s.distance[s.order[s.reached - 1]];
+    ew_scope_close(t, scope);
+    return EW_OK;
+}

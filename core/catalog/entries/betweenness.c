@@ -76,6 +76,7 @@ EW_ALGORITHM(betweenness) = {
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"score", "number", "The node's betweenness."}, {0}},
     .run = run_betweenness,
+    .view_only = true,
     .sharding = &(const ew_sharding){EW_BETWEENNESS_WORDS, count_shards, add_shard, finish},
 };
 

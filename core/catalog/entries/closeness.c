@@ -56,6 +56,7 @@ EW_ALGORITHM(closeness) = {
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"score", "number", "The node's closeness."}, {0}},
     .run = run_closeness,
+    .view_only = true,
 };
 
 EW_ALGORITHM(harmonic) = {
@@ -69,4 +70,5 @@ EW_ALGORITHM(harmonic) = {
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"score", "number", "The node's harmonic centrality."}, {0}},
     .run = run_harmonic,
+    .view_only = true,
 };

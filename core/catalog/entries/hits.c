@@ -36,4 +36,5 @@ EW_ALGORITHM(hits) = {
                                   {0}},
     .summary_fields = (const ew_field[]){{"singular_value", "number", "σ."}, {0}},
     .run = run_hits,
+    .view_only = true,
 };

@@ -39,4 +39,5 @@ EW_ALGORITHM(katz_centrality) = {
     .columns = (const ew_field[]){{"score", "number", "The node's Katz centrality."}, {0}},
     .summary_fields = (const ew_field[]){{"alpha", "number", "The `alpha` that was used."}, {0}},
     .run = run_katz_centrality,
+    .view_only = true,
 };

@@ -97,6 +97,7 @@ EW_ALGORITHM(pagerank) = {
         (const ew_field[]){EW_INIT_FIELDS("the sum of the changes in the scores of the nodes that both results have."),
                            {0}},
     .run = run_pagerank,
+    .view_only = true,
 };
 
 static ew_status run_personalized_pagerank(ew_task *t, const ew_input *in, ew_result *out) {
@@ -152,4 +153,5 @@ EW_ALGORITHM(personalized_pagerank) = {
              "The largest share of a walk that was left unplaced. All the errors of one source add up to no more."},
             {0}},
     .run = run_personalized_pagerank,
+    .view_only = true,
 };

@@ -161,6 +161,24 @@ static void counts_of_paths_may_pass_any_integer_or_double(void **state) {
     assert_close(number_at(o, "score", (size_t)4 * LONG / 2), (HALF + 1) * (1 + (HALF - 2) / 2.0), 1e-12);
 }
 
+/* On a ring of odd size all sources look alike, so any sample has the exact sum of scores. So few are taken singly. */
+static void a_thin_sample_of_a_deep_graph_adds_up(void **state) {
+    enum { NODES = 201, HALF = NODES / 2 };
+    ew_task *t = *state;
+    ew_buffer edges = {0};
+    for (int u = 0; u < NODES; u++)
+        assert_ok(ew_buffer_printf(t, &edges, "%d-%d:2 ", u, (u + 1) % NODES));
+    for (int kind = 0; kind < 4; kind++) {
+        const ew_result *o =
+            run_entry(t, kind % 2 ? "edge_betweenness" : "betweenness", dataset_of(t, edges.data),
+                      kind / 2 ? "normalized=false&samples=3&length=weight" : "normalized=false&samples=3");
+        double mean = 0;
+        for (size_t row = 0; row < NODES; row++)
+            mean += number_at(o, "score", row) / NODES;
+        assert_close(mean, HALF * (HALF + (kind % 2 ? 1 : -1)) / 2.0, 1e-12);
+    }
+}
+
 static void a_length_lost_in_rounding_leads_only_onwards(void **state) {
     ew_task *t = *state;
     const ew_result *o =
@@ -171,5 +189,5 @@ static void a_length_lost_in_rounding_leads_only_onwards(void **state) {
 
 UNIT_TESTS(UNIT_TEST(betweenness_matches_its_definition), UNIT_TEST(edge_betweenness_matches_its_definition),
            UNIT_TEST(shards_add_up_to_the_same_bytes), UNIT_TEST(samples_are_unbiased),
-           UNIT_TEST(counts_of_paths_may_pass_any_integer_or_double),
+           UNIT_TEST(counts_of_paths_may_pass_any_integer_or_double), UNIT_TEST(a_thin_sample_of_a_deep_graph_adds_up),
            UNIT_TEST(a_length_lost_in_rounding_leads_only_onwards))
