@@ -66,15 +66,14 @@ static void mark_rows(const ew_task *t, const ew_condition *given, size_t first,
     }
 }
 
-/* Joins two lists of marks, eight at a time. Both have room for a last, whole word. */
-static void join_marks(uint8_t *marks, const uint8_t *others, size_t count, bool both) {
-    for (size_t i = 0; i < count; i += sizeof(uint64_t)) {
-        uint64_t a, b;
-        memcpy(&a, marks + i, sizeof a);
-        memcpy(&b, others + i, sizeof b);
-        a = both ? a & b : a | b;
-        memcpy(marks + i, &a, sizeof a);
-    }
+/* It joins whole blocks, for the compiler does a loop of a known length in vectors. */
+static void join_marks(uint8_t *restrict marks, const uint8_t *restrict others, bool both) {
+    if (both)
+        for (size_t i = 0; i < MARKED_ROWS; i++)
+            marks[i] &= others[i];
+    else
+        for (size_t i = 0; i < MARKED_ROWS; i++)
+            marks[i] |= others[i];
 }
 
 typedef struct {
@@ -91,13 +90,13 @@ static void narrow_rows(void *context, ew_piece piece) {
     uint8_t passed[MARKED_ROWS] = {0}, met[MARKED_ROWS] = {0};
     for (size_t first = piece.begin; first < piece.end; first += MARKED_ROWS) {
         size_t rows = EW_MIN(MARKED_ROWS, piece.end - first);
-        memset(passed, n->all, rows);
-        for (const ew_condition *c = n->conditions; c < n->conditions + n->count; c++) {
-            mark_rows(n->task, c, first, rows, met);
-            join_marks(passed, met, rows, n->all);
+        for (size_t i = 0; i < n->count; i++) {
+            mark_rows(n->task, &n->conditions[i], first, rows, i == 0 ? passed : met);
+            if (i > 0)
+                join_marks(passed, met, n->all);
         }
         if (n->before)
-            join_marks(passed, memcpy(met, n->before + first, rows), rows, true);
+            join_marks(passed, memcpy(met, n->before + first, rows), true);
         memcpy(n->after + first, passed, rows);
     }
 }
@@ -117,6 +116,7 @@ ew_status ew_mask_narrow(ew_task *t, ew_mask *mask, const ew_condition *any, siz
 }
 
 ew_status ew_mask_narrow_all(ew_task *t, ew_mask *mask, const ew_condition *all, size_t count) {
+    assert(count > 0);
     return narrow(t, mask, all, count, true);
 }
 

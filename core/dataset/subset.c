@@ -12,14 +12,12 @@ static size_t blocks_of(size_t rows) {
     return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
 }
 
-/* Starts from a copy of the given mask, or from all rows. */
-static ew_status start_mask(ew_task *t, size_t rows, const uint8_t *given, ew_mask *mask) {
-    mask->rows = rows;
-    EW_NEW(t, mask->keep, rows);
+static ew_status start_mask(ew_task *t, size_t rows, uint8_t *given, ew_mask *mask) {
+    *mask = (ew_mask){rows, given};
     if (given)
-        memcpy(mask->keep, given, rows);
-    else
-        memset(mask->keep, 1, rows);
+        return EW_OK;
+    EW_NEW(t, mask->keep, rows);
+    memset(mask->keep, 1, rows);
     return EW_OK;
 }
 
@@ -272,7 +270,10 @@ ew_status ew_subset_open(ew_task *t, const ew_dataset *d, const ew_subset *subse
 ew_status ew_dataset_subset(ew_task *t, const ew_dataset *d, const uint8_t *keep_node, const uint8_t *keep_edge,
                             ew_dataset *part, const ew_node **original) {
     ew_subset subset;
-    EW_TRY(ew_subset_choose(t, d, (ew_dataset_masks){keep_node, keep_edge}, &subset));
+    ew_dataset_masks masks = {keep_node ? ew_copy(t, keep_node, d->nodes.rows) : NULL,
+                              keep_edge ? ew_copy(t, keep_edge, d->edges.rows) : NULL};
+    EW_TRY(ew_check(t));
+    EW_TRY(ew_subset_choose(t, d, masks, &subset));
     EW_TRY(ew_subset_open(t, d, &subset, part));
     *original = subset.nodes.was;
     return ew_dataset_load(t, part);

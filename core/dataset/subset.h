@@ -7,7 +7,7 @@
 /* For each table, a 1 for each row to keep; or NULL for all. A member that goes takes its nodes, and a node its edges.
  */
 typedef struct {
-    const uint8_t *nodes, *edges, *members;
+    uint8_t *nodes, *edges, *members;
 } ew_dataset_masks;
 
 /* The rows that stay of one table. */
@@ -20,12 +20,13 @@ typedef struct {
     ew_strings ids;   /* ...and their ids */
 } ew_kept_rows;
 
-/* It points into neither the dataset nor the masks, so it may be remembered. A table that is whole has {0}. */
+/* It does not point into the dataset, so it may be remembered. A table that is whole has {0}. */
 typedef struct {
     ew_kept_rows nodes, edges, members;
 } ew_subset;
 
-/* Cost: linear in the tables that lose rows, and a byte for each edge. */
+/* The subset takes the masks over, and changes them. Cost: linear in the edges, and in the other tables that lose rows.
+ */
 ew_status ew_subset_choose(ew_task *t, const ew_dataset *d, ew_dataset_masks masks, ew_subset *subset);
 
 /* The subset as a dataset, which remembers nothing and borrows from `subset` and from the whole. Cost: linear in the

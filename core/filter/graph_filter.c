@@ -141,25 +141,25 @@ static ew_status add_to_key(ew_task *t, const clause *c, ew_buffer *key) {
     return ew_buffer_printf(t, key, " ");
 }
 
-static ew_status apply_clause(ew_task *t, const ew_dataset *d, clause c, ew_mask *mask) {
+static ew_status apply_clause(ew_task *t, ew_task *scratch, const ew_dataset *d, clause c, ew_mask *mask) {
     if (!c.column)
         return ew_mask_where(t, table_of(d, c.table), expression_of(&c), mask);
     ew_column loaded = *c.column;
     ew_condition condition;
-    EW_TRY(ew_column_load(t, &loaded));
+    EW_TRY(ew_column_load(scratch, &loaded));
     c.column = &loaded;
-    EW_TRY((c.types ? type_condition : time_condition)(t, &c, mask->rows, &condition));
+    EW_TRY((c.types ? type_condition : time_condition)(scratch, &c, mask->rows, &condition));
     return ew_mask_narrow(t, mask, &condition, 1);
 }
 
-/* The masks and the columns that they are made from belong to `scratch`. */
+/* The columns that it reads belong to `scratch`, so that a subset that is remembered does not hold them. */
 static ew_status choose_rows(ew_task *t, ew_task *scratch, const clause_list *list, ew_subset *subset) {
     const ew_dataset *d = list->dataset;
     ew_mask masks[TABLES] = {{d->nodes.rows}, {d->edges.rows}, {d->members.rows}};
     const char *culprit = NULL; /* if no node is left: the first clause that empties its table, or else the last */
     bool emptied = false;
     for (const clause *c = list->items; c < list->items + list->count; c++) {
-        EW_TRY(apply_clause(scratch, d, *c, &masks[c->table]));
+        EW_TRY(apply_clause(t, scratch, d, *c, &masks[c->table]));
         if (c->table != EDGES && !emptied) {
             culprit = c->parameter;
             emptied = ew_mask_count(&masks[c->table]) == 0;

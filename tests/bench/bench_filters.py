@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from graphs import power_law
 from harness import Edgewise, Race, row, timed
 
+REPEATS = 20  # one filter takes a few milliseconds, which is too short to time
 FILTERS = {
     "one comparison": "amount > 100",
     "a number, a time and a text": "amount > 100 AND time >= '2025-06-01' AND currency = 'EUR'",
@@ -33,30 +37,37 @@ def to_csv(edges: pd.DataFrame) -> bytes:
     return bytes(sink.getvalue())
 
 
+def repeated(work: Callable[[], Any]) -> Callable[[], Any]:
+    return lambda: [work() for _ in range(REPEATS)][-1]
+
+
 @row
 def filter_edges() -> None:
     """Each side finds the rows that pass, and counts them. Nothing of a `row_filter` is remembered."""
     name, edges = payments()
     amount, time, currency = edges["amount"], edges["time"], edges["currency"]
-    masks = [lambda: amount > 100, lambda: (amount > 100) & (time >= "2025-06-01") & (currency == "EUR")]
+    counts = [
+        lambda: np.count_nonzero(amount > 100),
+        lambda: np.count_nonzero((amount > 100) & (time >= "2025-06-01") & (currency == "EUR")),
+    ]
     with Edgewise() as service:
-        service.upload("g", to_csv(edges), directed=True)
-        for (work, text), mask in zip(FILTERS.items(), masks, strict=True):
-            seconds, ours = timed(lambda: service.ask("GET", "/v1/graphs/g/edges", row_filter=text, limit=0))  # noqa: B023
-            race = Race(f"Filter by {work}", name, seconds, 2)
+        service.upload("g", to_csv(edges), directed=True, weight="none")
+        for (work, text), count in zip(FILTERS.items(), counts, strict=True):
+            seconds, ours = timed(repeated(partial(service.ask, "GET", "/v1/graphs/g/edges", row_filter=text, limit=0)))
+            race = Race(f"Filter by {work}, {REPEATS} times", name, seconds, 2)
             with race.peer("pandas") as measure:
-                assert measure(lambda: np.count_nonzero(mask())) == ours["total"]  # noqa: B023
+                assert measure(repeated(count)) == ours["total"]
             race.report()
 
-        # Each run has another bound, so that neither its rows nor its view are remembered.
-        bounds = itertools.count(100)
-        seconds, _ = timed(lambda: service.run("g", "degree", edge_filter=f"amount > {next(bounds)}", limit=1))
+        # Each run has another text, so that neither its rows nor its views are remembered.
+        texts = ("amount > 100" + " " * spaces for spaces in itertools.count())
+        seconds, first = timed(lambda: service.run("g", "degree", edge_filter=next(texts), sort="-degree", limit=1))
         race = Race("Degrees under a new `edge_filter`", name, seconds, 2)
+
+        def degrees() -> pd.Series[int]:
+            pairs = edges.loc[amount > 100, ["source", "target"]].drop_duplicates()
+            return pd.concat([pairs["source"], pairs["target"]]).value_counts()
+
         with race.peer("pandas") as measure:
-
-            def degrees() -> list[pd.Series[int]]:
-                pairs = edges.loc[amount > 100, ["source", "target"]].drop_duplicates()
-                return [pairs[end].value_counts() for end in ("source", "target")]
-
-            measure(degrees)
+            assert measure(degrees).max() == first["rows"][0]["degree"]
         race.report()

@@ -6,7 +6,7 @@
 
 const size_t ew_max_grain = EW_EXACT_GRAIN;
 
-static const uint8_t *lots_from(ew_task *t, const ew_table *table, int least) {
+static uint8_t *lots_from(ew_task *t, const ew_table *table, int least) {
     uint8_t *keep = must_alloc(t, table->rows, 1);
     for (size_t row = 0; row < table->rows; row++)
         keep[row] = ew_element_number(ew_table_find(table, "lot"), row) >= least;
