@@ -56,7 +56,7 @@ static const char *past_other(const char *at) {
 }
 
 static token next_token(const char **rest) {
-    const char *at = *rest + strspn(*rest, " \t\n\r"), *end = at;
+    const char *at = *rest + strspn(*rest, " \t\n\r"), *end;
     token found = {END};
     if (*at && strchr("'\"`[", *at) && (end = past_quotes(at)) > at) {
         found.kind = *at == '\'' ? STRING : QUOTED_NAME;
