@@ -92,6 +92,24 @@ static ew_status admit(ew_task *t, market *m, ew_node newcomer) {
     return ew_check_after(t, &m->unchecked, ew_degree(&m->graph, newcomer));
 }
 
+/* Every other run of left nodes comes first, then every other of the rest, and so on. In their own order, each node of
+ * a long path could move all those before it. */
+static ew_status admit_all(ew_task *t, market *m, const uint8_t *side) {
+    enum { RUN = 32 };
+    ew_node *left;
+    size_t count = 0;
+    EW_NEW(t, left, m->graph.n);
+    for (ew_node u = 0; u < m->graph.n; u++) {
+        left[count] = u;
+        count += side[u] == EW_LEFT_SIDE;
+    }
+    for (size_t step = RUN; step - RUN < count; step *= 2)
+        for (size_t first = step - RUN; first < count; first += 2 * step)
+            for (size_t i = first; i < EW_MIN(first + RUN, count); i++)
+                EW_TRY(admit(t, m, left[i]));
+    return EW_OK;
+}
+
 static bool weighs_alike(const ew_graph *g) {
     for (uint64_t entry = 1; g->values && entry < ew_entries(g); entry++)
         if (g->values[entry] != g->values[0])
@@ -114,9 +132,7 @@ ew_status ew_heaviest_matching(ew_task *t, const ew_graph *g, const uint8_t *sid
         mate[u] = EW_NONE;
         m.goods[u].loss = INFINITY;
     }
-    for (ew_node u = 0; u < g->n; u++)
-        if (side[u] == EW_LEFT_SIDE)
-            EW_TRY(admit(t, &m, u));
+    EW_TRY(admit_all(t, &m, side));
     ew_scope_close(t, scope);
     return EW_OK;
 }

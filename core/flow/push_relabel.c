@@ -1,6 +1,6 @@
 #include "core/flow/push_relabel.h"
 
-/* Raising a node counts as reading its arcs and so many more. A search is due when that has cost as much as one. */
+/* Raising a node counts as reading its arcs and so many more. A search is due when that has cost half as much. */
 enum { RELABEL_OVERHEAD = 12, NODES_AHEAD = 8 };
 
 typedef struct {
@@ -21,8 +21,9 @@ typedef struct {
     node_state *nodes;
     level *levels; /* up to `top` */
     ew_node *queue;
-    uint32_t top, top_active; /* no label in use is higher; no node with an excess is */
-    uint64_t work;            /* of raising nodes, since the last search */
+    uint32_t top;                    /* no label in use is higher */
+    uint32_t low_active, top_active; /* the nodes with an excess lie between these labels */
+    uint64_t work;                   /* since the last search */
     size_t unchecked;
 } preflow;
 
@@ -30,6 +31,7 @@ static void activate(preflow *p, ew_node u) {
     level *l = &p->levels[p->label[u]];
     p->nodes[u].next_active = l->first_active;
     l->first_active = u;
+    p->low_active = EW_MIN(p->low_active, p->label[u]);
     p->top_active = EW_MAX(p->top_active, p->label[u]);
 }
 
@@ -111,7 +113,6 @@ static void relabel(preflow *p, ew_node u) {
         for (; p->top >= old; p->top--)
             for (ew_node v = p->levels[p->top].first; v != EW_NONE; v = p->nodes[v].next)
                 p->label[v] = g->n;
-        p->top_active = EW_MIN(p->top_active, p->top);
         return;
     }
     for (uint64_t arc = g->offsets[u]; arc < g->offsets[u + 1]; arc++)
@@ -145,10 +146,24 @@ static uint32_t discharge(preflow *p, ew_node u) {
     return degree;
 }
 
+/* Discharges the levels from the top down. A node that is raised waits for the next wave, so that the excesses of
+ * many nodes travel together. */
+static ew_status run_wave(ew_task *t, preflow *p) {
+    uint32_t label = p->top_active, low = p->low_active;
+    p->top_active = 0;
+    p->low_active = UINT32_MAX;
+    for (; label >= EW_MIN(low, p->low_active); label--, p->work++)
+        for (ew_node u; label <= p->top && (u = p->levels[label].first_active) != EW_NONE;) {
+            p->levels[label].first_active = p->nodes[u].next_active;
+            EW_TRY(ew_check_after(t, &p->unchecked, discharge(p, u)));
+        }
+    return EW_OK;
+}
+
 ew_status ew_push_relabel(ew_task *t, const ew_flow_network *net, ew_node source, ew_node target, int64_t supply,
                           uint32_t *label) {
     ew_node n = net->arcs.n;
-    preflow p = {*net, target, label};
+    preflow p = {*net, target, label, .low_active = UINT32_MAX};
     ew_scope scope = ew_scope_open(t);
     EW_NEW(t, p.nodes, n);
     EW_NEW(t, p.levels, n);
@@ -156,15 +171,8 @@ ew_status ew_push_relabel(ew_task *t, const ew_flow_network *net, ew_node source
     p.nodes[source].excess = supply;
     EW_TRY(relabel_all(t, &p));
     while (p.top_active > 0) {
-        level *l = &p.levels[p.top_active];
-        ew_node u = l->first_active;
-        if (u == EW_NONE) {
-            p.top_active--;
-            continue;
-        }
-        l->first_active = p.nodes[u].next_active;
-        EW_TRY(ew_check_after(t, &p.unchecked, discharge(&p, u)));
-        if (p.work > n + ew_entries(&net->arcs))
+        EW_TRY(run_wave(t, &p));
+        if (p.top_active > 0 && 2 * p.work > n + ew_entries(&net->arcs))
             EW_TRY(relabel_all(t, &p));
     }
     EW_TRY(search(t, &p, &(uint32_t){0}));

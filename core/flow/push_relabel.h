@@ -1,9 +1,9 @@
 /* A maximum preflow: as much as can arrive at the target, while more may enter a node than leaves it. Each node has a
- * label, which is at most its distance to the target along arcs with room. The highest node with an excess pushes it
- * one label down, or else is raised. Now and then a search from the target makes the labels exact, and when a label
- * falls out of use, all nodes above it are cut off at once.
+ * label, which is at most its distance to the target along arcs with room. In waves from the highest label on, each
+ * node with an excess pushes it one label down, or else is raised. Now and then a search from the target makes the
+ * labels exact, and when a label falls out of use, all nodes above it are cut off at once.
  *
- * Cost: O(n² √m), and a few searches of the graph on most inputs.
+ * Cost: O(n³), and a few searches of the graph on most inputs.
  * Sources: Goldberg and Tarjan 1988, "A New Approach to the Maximum-Flow Problem"; Cherkassky and Goldberg 1997, "On
  * Implementing the Push-Relabel Method for the Maximum Flow Problem". */
 #pragma once

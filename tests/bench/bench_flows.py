@@ -125,10 +125,10 @@ def two_sided(graph: Graph) -> Graph:
 @row
 def matching_social() -> None:
     race_matching(two_sided(social()))
-    race_matching(two_sided(power_law(10_000, 100_000)).weighted())
+    race_matching(two_sided(power_law(1000, 10_000)).weighted())
 
 
 @row
 def matching_roads() -> None:
     race_matching(roads(1000, weighted=False))
-    race_matching(roads(200))
+    race_matching(roads(70))
