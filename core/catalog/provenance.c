@@ -58,14 +58,18 @@ static ew_status record_nodes(ew_task *t, json_t *provenance, const ew_param *p,
 
 /* A filter reads node columns, but tells nothing to a job that has the same filter. */
 static ew_status record_filters(ew_task *t, json_t *provenance, const ew_input *in, const json_t *params) {
-    const json_t *types = json_object_get(params, "node_type"), *filter = json_object_get(params, "node_filter");
+    const json_t *types = json_object_get(params, "node_type");
     const ew_table *nodes = &in->dataset->nodes;
     const ew_column *type = ew_table_find_usual(nodes, "type");
     if (types && type && !json_equal(types, ew_arg(in, "node_type")))
         EW_TRY(ew_record_column(t, provenance, type->name));
-    for (uint32_t i = 1; filter && !json_equal(filter, ew_arg(in, "node_filter")) && i < nodes->count; i++)
-        if (ew_sql_mentions(json_string_value(filter), &nodes->columns[i]))
-            EW_TRY(ew_record_column(t, provenance, nodes->columns[i].name));
+    static const char *const expressions[] = {"node_filter", "answer_filter"};
+    for (size_t e = 0; e < EW_COUNT(expressions); e++) {
+        const json_t *filter = json_object_get(params, expressions[e]);
+        for (uint32_t i = 1; filter && !json_equal(filter, ew_arg(in, expressions[e])) && i < nodes->count; i++)
+            if (ew_sql_mentions(json_string_value(filter), &nodes->columns[i]))
+                EW_TRY(ew_record_column(t, provenance, nodes->columns[i].name));
+    }
     return EW_OK;
 }
 

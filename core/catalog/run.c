@@ -1,4 +1,6 @@
 /* What happens around every entry's run(): filters, the view and the first column before it, and ids after it. */
+#include <stdio.h>
+
 #include "core/catalog/filters.h"
 #include "core/catalog/lengths.h"
 
@@ -86,6 +88,15 @@ static ew_status run_entry_or_shard(ew_task *t, const ew_input *in, const ew_sha
     return EW_OK;
 }
 
+/* A node that a parameter names may well be in the whole graph. */
+static ew_status blame_filters(ew_task *t, ew_status status) {
+    char *detail = t->root->error.detail;
+    const char *hint = " Nodes that the filters drop do not count.";
+    if (status == EW_UNKNOWN_NODE && !strstr(detail, hint))
+        snprintf(detail + strlen(detail), sizeof t->error.detail - strlen(detail), "%s", hint);
+    return status;
+}
+
 static ew_status run_filtered(ew_task *t, ew_input in, const ew_dataset *whole, const ew_shard *shard, ew_result *out) {
     const ew_node *original;
     EW_TRY(ew_filters_apply(t, whole, in.params, &in.dataset, &original));
@@ -98,7 +109,8 @@ static ew_status run_filtered(ew_task *t, ew_input in, const ew_dataset *whole, 
         EW_TRY(ew_view(t, in.dataset, in.spec, &in.graph));
     EW_TRY(ew_result_open(t, out));
     EW_TRY(ew_catalog_start_rows(t, in.algorithm->rows, in.dataset, out));
-    EW_TRY(run_entry_or_shard(t, &in, shard, whole->nodes.rows, out));
+    ew_status status = run_entry_or_shard(t, &in, shard, whole->nodes.rows, out);
+    EW_TRY(original ? blame_filters(t, status) : status);
     if (original)
         EW_TRY(restore_numbers(t, EW_NODE, original, &out->table));
     if (part.members.rows < whole->members.rows)

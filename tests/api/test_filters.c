@@ -46,6 +46,8 @@ static void a_node_takes_its_edges_and_an_edge_leaves_its_nodes(void **state) {
     assert_string_equal(
         csv("/v1/graphs/bank/export?node_filter=age>0&edge_filter=amount<2000")->body,
         "source,target,amount,time\nann,bob,1500,2025-06-02T00:00:00Z\nbob,ann,20,2025-06-10T00:00:00Z\n");
+    assert_problem(run("bank", "shortest_paths?source=cy&node_filter=age>0", "{}"), 422, "unknown_node",
+                   "filters drop");
     assert_problem(GET("/v1/graphs/bank/export?node_filter=age>0&around=cy"), 422, "unknown_node", "cy");
 }
 
