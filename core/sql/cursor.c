@@ -3,7 +3,7 @@
 #include "core/sql/allocator.h"
 #include "core/sql/cells.h"
 
-enum { PREFETCHED_ROWS = 12 };
+enum { ROWS_AHEAD = 8 };
 
 /* It walks the places from `at` to `end`, which are rows or, with an index, places in its list of rows. Then it goes on
  * to the next group, if its method has more. */
@@ -62,7 +62,9 @@ static int is_at_end(sqlite3_vtab_cursor *base) {
 }
 
 /* Loading may read the store, which is not to be charged as the user's SQL. */
-static ew_status load_cells(ew_virtual_table *v, ew_declared_column *d) {
+ew_status ew_sql_load_cells(ew_virtual_table *v, ew_declared_column *d) {
+    if (d->cells.name)
+        return EW_OK;
     ew_sql_account *account = ew_sql_switch_account(NULL);
     ew_column cells = *d->column;
     ew_status status = ew_column_load(v->task, &cells);
@@ -85,7 +87,7 @@ static ew_status build_index(ew_task *t, const void *context, const void **value
 static ew_status prepare_index(ew_virtual_table *v, ew_declared_column *d, bool looks_up) {
     const ew_sql_table *source = &v->source;
     indexing what = {&d->cells, source->table->rows};
-    EW_TRY(d->cells.name ? EW_OK : load_cells(v, d));
+    EW_TRY(ew_sql_load_cells(v, d));
     if (!d->index && source->key) {
         const char *key = ew_format(v->task, "rows of %s by %s", source->key, d->column->name);
         EW_TRY(key ? ew_remember(v->task, source->dataset, key, build_index, &what, (const void **)&d->index)
@@ -141,6 +143,22 @@ static void give_printed(ew_virtual_table *v, sqlite3_context *result, const ew_
     sqlite3_result_text64(result, v->scratch.text.data, v->scratch.text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
 }
 
+/* An index visits rows out of order. A text is three loads that wait for each other, so each is asked for a stage ahead
+ * of the next. */
+__attribute__((always_inline)) static inline void prefetch_cells(const ew_column *c, const uint32_t *rows) {
+    const uint32_t *codes = c->values, *second = rows + ROWS_AHEAD, *first = second + ROWS_AHEAD;
+    size_t row = first[ROWS_AHEAD];
+    if (c->nulls)
+        __builtin_prefetch(c->nulls + row);
+    if (!ew_is_coded(c->type)) {
+        __builtin_prefetch((const char *)c->values + row * (c->type == EW_BOOL ? 1 : c->type == EW_F32 ? 4 : 8));
+    } else if (c->strings.count) {
+        __builtin_prefetch(codes + row);
+        __builtin_prefetch(c->strings.ends + codes[*first]);
+        ew_fetch_string(&c->strings, codes[*second]);
+    }
+}
+
 static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int number) {
     const cursor *at = (cursor *)base;
     ew_virtual_table *v = (ew_virtual_table *)base->pVtab;
@@ -150,10 +168,10 @@ static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int num
         return SQLITE_OK;
     }
     const ew_column *c = &v->columns[number].cells;
-    if (!c->name && load_cells(v, &v->columns[number]) != EW_OK)
+    if (!c->name && ew_sql_load_cells(v, &v->columns[number]) != EW_OK)
         return SQLITE_ERROR;
-    if (at->at + PREFETCHED_ROWS < at->listed && c->shape == EW_SCALAR)
-        __builtin_prefetch((const char *)c->values + at->rows[at->at + PREFETCHED_ROWS] * ew_type_size(c->type));
+    if (at->at + 3 * (size_t)ROWS_AHEAD < at->listed && c->shape == EW_SCALAR)
+        prefetch_cells(c, at->rows + at->at);
     if (ew_is_null(c, row))
         return SQLITE_OK;
     if (c->shape != EW_SCALAR || c->type == EW_TIME)

@@ -31,4 +31,7 @@ static inline int ew_sql_plan(ew_sql_method method, int column) {
     return column * EW_SQL_METHODS + (int)method;
 }
 
+/* Fills in d->cells, if that is not done yet. */
+ew_status ew_sql_load_cells(ew_virtual_table *v, ew_declared_column *d);
+
 extern const sqlite3_module ew_sql_cursor_methods;

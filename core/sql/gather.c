@@ -5,6 +5,8 @@
 #include "core/sql/vectors.h"
 #include "core/table/parse.h"
 
+enum { BATCH = 1024, BATCH_BYTES = 1 << 16 };
+
 typedef union {
     int64_t integer;
     double real;
@@ -18,6 +20,18 @@ static bool is_text(ew_text text) {
             return false;
     }
     return true;
+}
+
+/* A large dictionary is several times faster when it is given many texts at once. */
+static ew_status number_texts(ew_task *t, ew_gathered_column *c) {
+    uint32_t numbers[BATCH];
+    ew_strings pending = ew_listed(&c->pending);
+    EW_TRY(pending.count ? ew_dictionary_add_all(t, &c->texts, &pending, numbers) : EW_OK);
+    for (uint32_t i = 0; i < pending.count; c->numbered++)
+        if (((uint8_t *)c->types.data)[c->numbered] == SQLITE_TEXT)
+            ((value *)c->values.data)[c->numbered].text = numbers[i++];
+    c->pending.ends.size = c->pending.bytes.size = 0;
+    return EW_OK;
 }
 
 static ew_status gather_value(ew_task *t, ew_gathered_column *c, sqlite3_value *given) {
@@ -35,11 +49,13 @@ static ew_status gather_value(ew_task *t, ew_gathered_column *c, sqlite3_value *
         if (type == SQLITE_BLOB || !is_text(text))
             return ew_fail(t, EW_INVALID_PARAMETER,
                            "The column '%.120s' holds bytes that are not text. Select their hex() instead.", c->name);
-        EW_TRY(ew_dictionary_add(t, &c->texts, text, &v.text));
+        EW_TRY(ew_list_string(t, &c->pending, text));
     }
     c->has[type] = true;
     EW_PUSH(t, &c->types, uint8_t, (uint8_t)type);
-    return ew_buffer_add(t, &c->values, &v, sizeof v);
+    EW_TRY(ew_buffer_add(t, &c->values, &v, sizeof v));
+    return c->pending.ends.size == BATCH * sizeof(uint64_t) || c->pending.bytes.size > BATCH_BYTES ? number_texts(t, c)
+                                                                                                   : EW_OK;
 }
 
 ew_status ew_gather_row(ew_gathering *g, sqlite3_stmt *row) {
@@ -151,6 +167,7 @@ static ew_type intended_type(const ew_gathered_column *c) {
 static ew_status finish_texts(const ew_gathering *g, ew_gathered_column *c, ew_column *column) {
     ew_task *t = g->task;
     const value *values = c->values.data;
+    EW_TRY(number_texts(t, c));
     if (c->has[SQLITE_INTEGER] || c->has[SQLITE_FLOAT])
         EW_TRY(print_numbers(t, c));
     EW_TRY(ew_dictionary_finish(t, &c->texts));

@@ -17,6 +17,8 @@ typedef struct {
     ew_buffer types;         /* a byte for each row: SQLITE_NULL, SQLITE_INTEGER, SQLITE_FLOAT or SQLITE_TEXT */
     ew_buffer values;        /* and eight bytes: 0, the number, or the text's place in `texts` */
     ew_dictionary texts;
+    ew_string_list pending; /* the texts of the rows from `numbered` on, which are yet to be found in `texts` */
+    size_t numbered;
     bool has[SQLITE_NULL + 1]; /* by type */
 } ew_gathered_column;
 

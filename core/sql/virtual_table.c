@@ -69,17 +69,22 @@ static const ew_column *indexable(const ew_virtual_table *v, int number) {
     return c && !v->source.piece && ew_can_index(c, v->source.table->rows) ? c : NULL;
 }
 
-/* A guess at how many rows share a value. It needs no cells, so a plan does not depend on what has been indexed. */
-static double rows_per_value(const ew_column *c, double rows) {
-    double values = c->type == EW_NODE ? c->strings.count : c->type == EW_BOOL ? 2 : sqrt(rows);
+/* A guess at how many rows share a value. It does not depend on what has been loaded or indexed, so neither does a
+ * plan. Text is loaded to count its strings, unless the statement may only be being checked. */
+static double rows_per_value(ew_virtual_table *v, ew_declared_column *d) {
+    double rows = (double)v->source.table->rows + 1, values = d->column->type == EW_BOOL ? 2 : sqrt(rows);
+    if (d->column->type == EW_TEXT && v->source.dataset)
+        values = ew_sql_load_cells(v, d) == EW_OK ? d->cells.strings.count : 1;
+    else if (d->column->type == EW_NODE || d->column->type == EW_MEMBER)
+        values = d->column->strings.count;
     return EW_MAX(rows / EW_MAX(values, 1), 1);
 }
 
 /* Takes the most selective equality as a look-up, or else a scan in the order that is asked for. A look-up may find
  * too many rows, for SQLite tests each again by its own rules. */
 static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
-    const ew_virtual_table *v = (ew_virtual_table *)table;
-    double all = (double)v->source.table->rows + 2, rows = all;
+    ew_virtual_table *v = (ew_virtual_table *)table;
+    double rows = (double)v->source.table->rows + 3;
     int best = -1;
     for (int i = 0; i < COLUMNS_WITH_BITS; i++) /* the authorizer does not hear of those in USING */
         mark_read(v, info->colUsed >> i & 1 ? declared(v, i) : NULL);
@@ -90,9 +95,13 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
         if (!c || !constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
             continue;
         const char *collation = sqlite3_vtab_collation(info, i);
-        if ((strcasecmp(collation, "BINARY") == 0 || strcasecmp(collation, "time") == 0) &&
-            rows_per_value(c, all - 1) < rows) {
-            rows = rows_per_value(c, all - 1);
+        if (strcasecmp(collation, "BINARY") != 0 && strcasecmp(collation, "time") != 0)
+            continue;
+        /* Where guesses tie, the column of a join is likelier to be a key than one that is compared with a literal. */
+        bool literal = sqlite3_vtab_rhs_value(info, i, &(sqlite3_value *){0}) == SQLITE_OK;
+        double guess = rows_per_value(v, &v->columns[constraint->iColumn]) + literal;
+        if (guess < rows) {
+            rows = guess;
             best = i;
         }
     }

@@ -43,7 +43,8 @@ def group_by(column: str) -> None:
     race = Race(f"SQL `GROUP BY {column}` (the first, with its index: {first:.2g} s)", "10M payments", seconds, 4)
     database = sqlite3.connect(":memory:")
     database.execute(f"CREATE TABLE edges({column} TEXT, amount INTEGER)")
-    database.executemany("INSERT INTO edges VALUES (?, ?)", zip(edges[column].tolist(), edges["amount"].tolist()))
+    rows = zip(edges[column].tolist(), edges["amount"].tolist(), strict=True)
+    database.executemany("INSERT INTO edges VALUES (?, ?)", rows)
     with race.peer("SQLite") as measure:
         theirs = measure(lambda: database.execute(sql).fetchall())
         assert [(each[column], each["total"]) for each in ours] == theirs[:1000]
