@@ -11,7 +11,6 @@ typedef struct {
     sqlite3_vtab_cursor base;
     size_t row, at, end;
     const uint32_t *rows;
-    size_t listed;       /* how many of those there are */
     const uint8_t *keep; /* of a piece */
     const ew_row_index *index;
     uint32_t groups_below; /* that a descent has yet to visit */
@@ -77,23 +76,25 @@ ew_status ew_sql_load_cells(ew_virtual_table *v, ew_declared_column *d) {
 typedef struct {
     const ew_column *column;
     size_t rows;
+    bool sorted;
 } indexing;
 
 static ew_status build_index(ew_task *t, const void *context, const void **value) {
     const indexing *i = context;
-    return ew_index_rows(t, i->column, i->rows, (const ew_row_index **)value);
+    return ew_index_rows(t, i->column, i->rows, i->sorted, (const ew_row_index **)value);
 }
 
 static ew_status prepare_index(ew_virtual_table *v, ew_declared_column *d, bool looks_up) {
     const ew_sql_table *source = &v->source;
-    indexing what = {&d->cells, source->table->rows};
+    indexing what = {&d->cells, source->table->rows, !looks_up && ew_is_coded(d->column->type)};
+    const void **index = (const void **)(looks_up ? &d->index : &d->sorted);
     EW_TRY(ew_sql_load_cells(v, d));
-    if (!d->index && source->key) {
-        const char *key = ew_format(v->task, "rows of %s by %s", source->key, d->column->name);
-        EW_TRY(key ? ew_remember(v->task, source->dataset, key, build_index, &what, (const void **)&d->index)
-                   : ew_failure(v->task));
-    } else if (!d->index) {
-        EW_TRY(build_index(v->task, &what, (const void **)&d->index));
+    if (!*index && source->key) {
+        const char *key =
+            ew_format(v->task, "%s of %s by %s", what.sorted ? "order" : "rows", source->key, d->column->name);
+        EW_TRY(key ? ew_remember(v->task, source->dataset, key, build_index, &what, index) : ew_failure(v->task));
+    } else if (!*index) {
+        EW_TRY(build_index(v->task, &what, index));
     }
     if (!looks_up || !ew_is_coded(d->column->type) || d->strings.slots)
         return EW_OK;
@@ -108,7 +109,8 @@ static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *unused, i
     ew_sql_method method = (ew_sql_method)(plan % EW_SQL_METHODS);
     const struct ew_sql_piece *piece = v->source.piece;
     int code = SQLITE_OK;
-    *c = (cursor){*base, .found = {c->found.groups, 0, c->found.capacity}};
+    *c = (cursor){*base, .found = c->found};
+    c->found.count = 0;
     if (piece) {
         c->at = piece->begin;
         c->end = piece->end;
@@ -123,10 +125,9 @@ static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *unused, i
         ew_sql_switch_account(account);
         if (status != EW_OK)
             return SQLITE_ERROR;
-        c->index = d->index;
-        c->rows = d->index->rows;
-        c->listed = v->source.table->rows;
-        c->groups_below = method == EW_SQL_DESCEND ? d->index->groups : 0;
+        c->index = count > 0 ? d->index : d->sorted;
+        c->rows = c->index->rows;
+        c->groups_below = method == EW_SQL_DESCEND ? c->index->groups : 0;
         if (count > 0)
             code = (method == EW_SQL_LOOK_UP ? ew_sql_look_up : ew_sql_look_up_list)(d, values[0], &c->found);
     }
@@ -170,7 +171,7 @@ static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int num
     const ew_column *c = &v->columns[number].cells;
     if (!c->name && ew_sql_load_cells(v, &v->columns[number]) != EW_OK)
         return SQLITE_ERROR;
-    if (at->at + 3 * (size_t)ROWS_AHEAD < at->listed && c->shape == EW_SCALAR)
+    if (at->rows && at->at + 3 * (size_t)ROWS_AHEAD < at->end && c->shape == EW_SCALAR)
         prefetch_cells(c, at->rows + at->at);
     if (ew_is_null(c, row))
         return SQLITE_OK;

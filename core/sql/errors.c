@@ -36,22 +36,26 @@ static const char *after(const char *message, const char *prefix) {
     return ew_text_starts(ew_text_of(message), prefix) ? message + strlen(prefix) : NULL;
 }
 
-static const char *hint_for_column(ew_sandbox *s, const char *name, bool quoted) {
+/* Near misses are sought in the tables that the text names; an expression names none, and has but one. */
+static const char *hint_for_column(ew_sandbox *s, const char *name) {
     ew_task *t = &s->task;
-    ew_closest_name closest = {!quoted && strchr(name, '.') ? strrchr(name, '.') + 1 : name};
+    const char *dot = strrchr(name, '.'), *owner = NULL;
+    ew_closest_name closest = {dot ? dot + 1 : name};
     ew_buffer list = {0};
     const ew_sql_table *tables = s->source.tables;
-    for (size_t i = 0; i < s->source.table_count; i++) {
-        const ew_table *table = tables[i].table;
-        if (tables[i].piece || (s->source.table_count > 2 && !strcasestr(s->source.text, tables[i].name)))
+    for (const ew_sql_table *table = tables; table < tables + s->source.table_count; table++) {
+        if (table->piece)
             continue;
-        for (uint32_t k = 0; k < table->count; k++)
-            offer(t, &closest, &list, table->columns[k].name);
+        if (!owner && !tables->piece && ew_table_find_usual(table->table, closest.name))
+            owner = table->name;
+        for (uint32_t i = 0; (tables->piece || strcasestr(s->source.text, table->name)) && i < table->table->count; i++)
+            offer(t, &closest, &list, table->table->columns[i].name);
     }
-    if (closest.best && closest.distance == 0)
-        return " Another table has a column of that name.";
-    return ew_format(t, "%s%s%s%s%s", ew_did_you_mean(t, &closest), closest.best ? "" : " Text goes in single quotes.",
-                     list.size ? " The columns are: " : "", list.size ? (char *)list.data : "", list.size ? "." : "");
+    if (owner)
+        return ew_format(t, " The table %s has a column of that name.", owner);
+    return ew_format(t, "%s%s%s%s%s", ew_did_you_mean(t, &closest),
+                     closest.best || dot ? "" : " Text goes in single quotes.", list.size ? " The columns are: " : "",
+                     list.size ? (char *)list.data : "", list.size ? "." : "");
 }
 
 static const char *hint_for_table(ew_sandbox *s, const char *name) {
@@ -84,7 +88,10 @@ ew_status ew_sql_fail(ew_sandbox *s, ptrdiff_t offset) {
         return ew_failure(t);
     bool at_end = offset >= (ptrdiff_t)strlen(text) || strcmp(message, "incomplete input") == 0;
     if ((name = after(message, "no such column: "))) {
-        hint = hint_for_column(s, name, offset >= 0 && !at_end && text[offset] == '"' && !strstr(text, "\"."));
+        hint = hint_for_column(s, name);
+    } else if ((name = after(message, "cannot join using column ")) && strstr(name, " - ")) {
+        name = ew_copy(t, name, (size_t)(strstr(name, " - ") - name));
+        hint = name ? hint_for_column(s, name) : NULL;
     } else if ((name = after(message, "no such table: "))) {
         hint = hint_for_table(s, name);
     } else if ((name = after(message, "no such function: "))) {
@@ -94,7 +101,7 @@ ew_status ew_sql_fail(ew_sandbox *s, ptrdiff_t offset) {
     } else if (after(message, "unrecognized token: \"'") || after(message, "unrecognized token: \"\"")) {
         message = "a quote is not closed";
     } else if (after(message, "not authorized to use function")) {
-        hint = " A function may depend on its arguments alone, and not on the clock or on chance.";
+        hint = " None may read the clock, draw on chance, or run without a bound.";
     } else if (sqlite3_errcode(s->db) == SQLITE_AUTH) {
         message = "only a SELECT over the given tables is allowed";
     } else if (sqlite3_errcode(s->db) == SQLITE_TOOBIG) {

@@ -15,7 +15,8 @@ static int add_group(ew_group_list *found, uint32_t group) {
         uint32_t *groups = sqlite3_realloc64(found->groups, capacity * sizeof *groups);
         if (!groups)
             return SQLITE_NOMEM;
-        *found = (ew_group_list){groups, found->count, capacity};
+        found->groups = groups;
+        found->capacity = capacity;
     }
     found->groups[found->count++] = group;
     return SQLITE_OK;
@@ -27,8 +28,14 @@ static ew_text text_of_value(sqlite3_value *value) {
 }
 
 static int add_text(const ew_declared_column *d, ew_text text, ew_group_list *found) {
-    uint32_t string = d->cells.strings.count ? ew_dictionary_find(&d->strings, text) : EW_NONE;
-    return string == EW_NONE ? SQLITE_OK : add_group(found, d->index->group_of[string]);
+    const ew_strings *strings = &d->cells.strings;
+    uint32_t string = found->next_string;
+    if (string >= strings->count || !ew_text_equal(ew_string(strings, string), text))
+        string = strings->count ? ew_dictionary_find(&d->strings, text) : EW_NONE;
+    if (string == EW_NONE)
+        return SQLITE_OK;
+    found->next_string = string + 1;
+    return add_group(found, string + 1);
 }
 
 /* A number may equal any text that reads as it, and a real also the 15 digits that SQLite rounds it to. */

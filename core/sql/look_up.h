@@ -8,8 +8,8 @@
 
 typedef struct {
     const ew_column *column;
-    ew_column cells; /* that column, loaded. It and the rest are made when first needed */
-    const ew_row_index *index;
+    ew_column cells;                    /* that column, loaded. It and the rest are made when first needed */
+    const ew_row_index *index, *sorted; /* for look-ups, and for scans in order */
     ew_dictionary strings;
 } ew_declared_column;
 
@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     uint32_t *groups;
     size_t count, capacity;
+    uint32_t next_string; /* after the one last found: tables that are joined by node mostly have the same order */
 } ew_group_list;
 
 /* Each fills an empty list, with no group twice, and returns SQLite's code. The second takes the right side of IN. */

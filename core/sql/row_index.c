@@ -50,25 +50,33 @@ static bool is_odd_numeral(ew_text text, double *number) {
     return end > text.bytes && end[strspn(end, " \t\n\v\f\r")] == '\0' && !isnan(*number);
 }
 
-static ew_status group_strings(ew_task *t, const ew_strings *s, ew_row_index *index) {
-    uint32_t *group_of;
+static ew_status list_numerals(ew_task *t, const ew_strings *s, ew_row_index *index) {
+    ew_buffer numerals = {0};
+    ew_keyed *scratch;
+    double number;
+    for (uint32_t i = 0; i < s->count; i++)
+        if (is_odd_numeral(ew_string(s, i), &number))
+            EW_PUSH(t, &numerals, ew_keyed, {ew_key_of_f64(number), {i + 1}});
+    EW_TRY(ew_buffer_fit(t, &numerals));
+    index->numerals = numerals.data;
+    index->numeral_count = numerals.size / sizeof *scratch;
+    EW_NEW(t, scratch, index->numeral_count);
+    ew_sort_keyed(numerals.data, index->numeral_count, scratch);
+    ew_free(t, scratch);
+    return EW_OK;
+}
+
+static ew_status rank_strings(ew_task *t, const ew_strings *s, uint32_t **group_of) {
     ew_keyed *items;
-    EW_NEW(t, group_of, s->count);
+    EW_NEW(t, *group_of, s->count);
     EW_NEW(t, items, 2 * (size_t)s->count);
     for (uint32_t i = 0; i < s->count; i++)
         items[i].index = i;
     EW_TRY(sort_strings(t, s, items, s->count, items + s->count));
     for (uint32_t i = 0; i < s->count; i++)
-        group_of[items[i].index] = i + 1;
-    size_t count = 0;
-    double number;
-    for (uint32_t i = 0; i < s->count; i++)
-        if (is_odd_numeral(ew_string(s, i), &number))
-            items[count++] = (ew_keyed){ew_key_of_f64(number), {group_of[i]}};
-    ew_sort_keyed(items, count, items + count);
-    *index = (ew_row_index){s->count + 1, .group_of = group_of, .numeral_count = count};
-    index->numerals = ew_resize(t, items, count, sizeof *items);
-    return index->numerals ? EW_OK : ew_failure(t);
+        (*group_of)[items[i].index] = i + 1;
+    ew_free(t, items);
+    return EW_OK;
 }
 
 /* A counting sort. Each piece counts its own rows, and then puts them behind those of the pieces before. */
@@ -100,9 +108,8 @@ static void place_rows(void *context, ew_piece piece) {
         c.rows[next[group_of_row(&c, row)]++] = (uint32_t)row;
 }
 
-static ew_status sort_by_counting(ew_task *t, const ew_column *column, size_t rows, uint64_t least,
-                                  ew_row_index *index) {
-    counting c = {column, index->group_of, least, index->groups};
+static ew_status sort_by_counting(ew_task *t, counting c, size_t rows, ew_row_index *index) {
+    c.groups = index->groups;
     ew_pieces pieces = ew_pieces_at_most(rows, ROWS_PER_PIECE, EW_MIN(MAX_PIECES, rows / c.groups / 2 + 1));
     uint32_t *offsets, placed = 0;
     EW_NEW(t, offsets, c.groups + 1);
@@ -153,14 +160,18 @@ static ew_status sort_by_keys(ew_task *t, const ew_column *c, size_t rows, ew_ro
     return ew_check(t);
 }
 
-ew_status ew_index_rows(ew_task *t, const ew_column *c, size_t rows, const ew_row_index **made) {
+ew_status ew_index_rows(ew_task *t, const ew_column *c, size_t rows, bool sorted, const ew_row_index **made) {
     assert(ew_can_index(c, rows));
     ew_row_index *index;
     EW_NEW(t, index, 1);
     *made = index;
     if (ew_is_coded(c->type)) {
-        EW_TRY(group_strings(t, &c->strings, index));
-        return sort_by_counting(t, c, rows, 0, index);
+        uint32_t *group_of = NULL;
+        index->groups = c->strings.count + 1;
+        EW_TRY(sorted ? rank_strings(t, &c->strings, &group_of) : list_numerals(t, &c->strings, index));
+        EW_TRY(sort_by_counting(t, (counting){c, group_of}, rows, index));
+        ew_free(t, group_of);
+        return EW_OK;
     }
     uint64_t least = UINT64_MAX, most = 0, *keys;
     for (size_t row = 0; row < rows; row++)
@@ -176,7 +187,7 @@ ew_status ew_index_rows(ew_task *t, const ew_column *c, size_t rows, const ew_ro
     for (uint32_t group = 1; group < index->groups; group++)
         keys[group] = least + group - 1;
     index->keys = keys;
-    return sort_by_counting(t, c, rows, least, index);
+    return sort_by_counting(t, (counting){c, .least = least}, rows, index);
 }
 
 uint32_t ew_group_of_key(const ew_row_index *index, uint64_t key) {

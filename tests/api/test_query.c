@@ -114,6 +114,8 @@ static void mistakes_are_placed(void **state) {
                    "line 2, column 3 (contry FROM nodes): no such column: contry. Did you mean 'country'?");
     assert_problem(query("SELECT e.amout FROM edges e"), 400, "invalid_parameter", "mean 'amount'?");
     assert_problem(query("SELECT 1 FROM nodes WHERE country = \"DE\""), 400, "invalid_parameter", "no such column: DE");
+    assert_problem(query("SELECT country FROM edges"), 400, "invalid_parameter", "The table nodes has");
+    assert_problem(query("SELECT 1 FROM nodes a JOIN nodes b USING (nod)"), 400, "invalid_parameter", "mean 'node'?");
     assert_problem(query("SELECT * FROM node"), 400, "invalid_parameter", "mean 'nodes'?");
 }
 
