@@ -89,6 +89,6 @@ ew_status ew_shortest_path(ew_task *t, const ew_graph *g, const ew_graph *revers
         return s.best < INFINITY ? join_halves(t, &s, path) : EW_OK;
     ew_scope_close(t, scope);
     ew_path_tree tree;
-    EW_TRY(ew_shortest_path_tree(t, g, reversed, sources, &tree));
+    EW_TRY(ew_shortest_path_tree(t, g, reversed, NULL, sources, &tree));
     return ew_path_in_tree(t, &tree, target, path);
 }

@@ -46,8 +46,9 @@ typedef struct {
 struct ew_stepping {
     ew_task *task;
     ew_graph graph;
-    double per_delta, degree; /* 1 / delta; the mean degree at the end of an edge */
-    bool is_local;            /* nodes that are neighbours in memory are often so in the graph, as on roads */
+    const ew_graph *light_edges; /* or NULL */
+    double per_delta, degree;    /* 1 / delta; the mean degree at the end of an edge */
+    bool is_local;               /* nodes that are neighbours in memory are often so in the graph, as on roads */
     unsigned threads;
     worker *workers;
     _Atomic double *distance;
@@ -64,6 +65,11 @@ static inline double distance_of(_Atomic double *distance, ew_node u) {
 
 static inline size_t count_of(const ew_buffer *tickets) {
     return tickets->size / sizeof(ticket);
+}
+
+/* While there is a horizon, all other edges lead beyond it. */
+static inline const ew_graph *edges_in_play(const ew_stepping *s) {
+    return s->light_edges && s->horizon < INFINITY ? s->light_edges : &s->graph;
 }
 
 static inline double place_in_window(const ew_stepping *s, double distance) {
@@ -88,7 +94,7 @@ static ew_status take_up(const ew_stepping *s, worker *w, const offer *offers, s
         for (double known = distance_of(s->distance, o->node); o->key < known;)
             if (atomic_compare_exchange_weak_explicit(s->distance + o->node, &known, o->key, memory_order_relaxed,
                                                       memory_order_relaxed)) {
-                __builtin_prefetch(s->graph.offsets + o->node);
+                __builtin_prefetch(edges_in_play(s)->offsets + o->node);
                 EW_TRY(enqueue(s, w, *o));
                 break;
             }
@@ -128,7 +134,7 @@ __attribute__((always_inline)) static inline void prefetch_row(const ew_graph *g
 }
 
 static ew_status relax_long_rows(const ew_stepping *s, worker *w, const offer *rows, size_t count) {
-    const ew_graph g = s->graph;
+    const ew_graph g = *edges_in_play(s);
     _Atomic double *distance = s->distance;
     double horizon = s->horizon;
     offer offers[2 * STRETCH];
@@ -154,7 +160,7 @@ static ew_status relax_long_rows(const ew_stepping *s, worker *w, const offer *r
 }
 
 static ew_status relax_batch(const ew_stepping *s, worker *w, const ticket *batch, size_t count) {
-    const ew_graph g = s->graph;
+    const ew_graph g = *edges_in_play(s);
     _Atomic double *distance = s->distance;
     offer live[BATCH], long_rows[BATCH], offers[BATCH * SHORT_ROW];
     uint64_t entries[BATCH * SHORT_ROW], work = count;
@@ -358,7 +364,7 @@ ew_status ew_stepping_run(ew_stepping *s, ew_node_list sources, ew_node_list tar
         if (work > PATIENCE * size)
             return finish_with_heap(s);
         if (wants_horizon && work > size / CORE_SHARE) {
-            double horizon = s->base + s->bucket / s->per_delta + s->light;
+            double horizon = (s->base + s->bucket / s->per_delta + s->light) * (1 - 1e-12); /* short of any rounding */
             s->horizon = place_in_window(s, horizon) >= s->bucket + 1 ? horizon : INFINITY;
             wants_horizon = false;
         }
@@ -391,10 +397,16 @@ static void choose_delta(ew_stepping *s) {
         s->light = ew_f64_of_key(lengths[count * LIGHT_EDGES * g->n / ew_entries(g)]);
 }
 
-ew_status ew_stepping_open(ew_task *t, const ew_graph *g, unsigned threads, ew_stepping **s) {
+double ew_light_edge_limit(const ew_graph *g) {
+    ew_stepping s = {.graph = *g};
+    choose_delta(&s);
+    return s.light;
+}
+
+ew_status ew_stepping_open(ew_task *t, const ew_graph *g, const ew_graph *light, unsigned threads, ew_stepping **s) {
     assert(threads == 1 || threads == t->threads);
     EW_NEW(t, *s, 1);
-    **s = (ew_stepping){t, *g, .threads = threads};
+    **s = (ew_stepping){t, *g, light, .threads = threads};
     EW_NEW(t, (*s)->workers, threads);
     choose_delta(*s);
     return EW_OK;

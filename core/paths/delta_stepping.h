@@ -17,8 +17,12 @@ typedef struct {
 
 typedef struct ew_stepping ew_stepping;
 
-/* Prepares for any number of searches, each on up to `threads` threads. Without values, every edge has length 1. */
-ew_status ew_stepping_open(ew_task *t, const ew_graph *g, unsigned threads, ew_stepping **s);
+/* The length below which an edge is light (light_edges.h); 0 if the search has no use for such edges on this graph. */
+double ew_light_edge_limit(const ew_graph *g);
+
+/* Prepares for any number of searches, each on up to `threads` threads. Without values, every edge has length 1.
+ * `light` has the edges below that limit, or is NULL. */
+ew_status ew_stepping_open(ew_task *t, const ew_graph *g, const ew_graph *light, unsigned threads, ew_stepping **s);
 
 /* Sets distance[n] to the distance from the nearest source, or INFINITY. Given any `targets`, it stops once theirs are
  * known, and the others mean nothing. Safe from a piece if it was opened for one thread. */

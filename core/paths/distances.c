@@ -1,7 +1,8 @@
 #include "core/paths/distances.h"
 
-#include "core/paths/bfs.h"
+#include "core/paths/light_edges.h"
 #include "core/paths/multi_source_bfs.h"
+#include "core/paths/shortest_paths.h"
 
 /* A multi-source BFS may visit a node at every level, and a visit costs about so many of a plain BFS. */
 enum { COST_OF_LEVEL = 2 };
@@ -27,21 +28,28 @@ typedef struct {
 } batch;
 
 ew_status ew_distance_searches_open(ew_task *t, const ew_graph *g, size_t count, ew_distance_search **searches) {
+    bool is_thin = ew_entries(g) < (g->directed ? 1.1 : 2.2) * g->n; /* its frontiers are too small for batches */
+    double limit = ew_light_edge_limit(g);
+    ew_graph *light = NULL;
+    if (limit > 0) {
+        EW_NEW(t, light, 1);
+        EW_TRY(ew_light_edges(t, g, limit, light));
+    }
     EW_NEW(t, *searches, count);
     for (ew_distance_search *s = *searches; s < *searches + count; s++)
-        if (g->values) {
+        if (g->values && !is_thin) {
             EW_NEW(t, s->distance, g->n);
-            EW_TRY(ew_stepping_open(t, g, 1, &s->stepping));
+            EW_TRY(ew_stepping_open(t, g, light, 1, &s->stepping));
         } else {
-            EW_TRY(ew_path_search_open(t, g, &s->bfs));
-            s->distance = s->bfs.distance;
+            EW_TRY(ew_path_search_open(t, g, &s->plain));
+            s->distance = s->plain.distance;
         }
     return EW_OK;
 }
 
 ew_status ew_distances_from(ew_task *t, ew_distance_search *s, ew_node source, ew_node_list targets) {
     return s->stepping ? ew_stepping_run(s->stepping, (ew_node_list){&source, 1}, targets, s->distance)
-                       : ew_bfs(t, &s->bfs, source, EW_NONE, SIZE_MAX);
+                       : ew_shortest_paths(t, &s->plain, source, EW_NONE);
 }
 
 static void copy_distances(const matrix *m, size_t start, const double *distance) {
@@ -114,7 +122,7 @@ static ew_status fill_matrix(ew_task *t, matrix *m) {
         ew_stepping *stepping;
         double *distance;
         EW_NEW(t, distance, m->graph->n);
-        EW_TRY(ew_stepping_open(t, m->graph, t->threads, &stepping));
+        EW_TRY(ew_stepping_open(t, m->graph, NULL, t->threads, &stepping));
         EW_TRY(ew_stepping_run(stepping, m->starts, m->ends, distance));
         copy_distances(m, 0, distance);
         return EW_OK;

@@ -7,11 +7,11 @@
 #include "core/paths/delta_stepping.h"
 #include "core/paths/path_search.h"
 
-/* Searches that want only the distances, on one thread: by BFS if the graph has no values, else by delta-stepping. */
+/* Searches that want only the distances, on one thread: by whichever method suits the graph. */
 typedef struct {
     double *distance; /* [n], of the last search; INFINITY if not reached */
     ew_stepping *stepping;
-    ew_path_search bfs;
+    ew_path_search plain;
 } ew_distance_search;
 
 ew_status ew_distance_searches_open(ew_task *t, const ew_graph *g, size_t count, ew_distance_search **searches);

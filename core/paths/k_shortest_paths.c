@@ -210,7 +210,7 @@ static ew_status rank_paths(ew_task *t, const path *const *paths, size_t count, 
 ew_status ew_k_shortest_paths(ew_task *t, const ew_graph *g, const ew_graph *reversed, ew_node source, ew_node target,
                               size_t k, ew_ranked_paths *ranked) {
     yen y = {t, g};
-    EW_TRY(ew_shortest_path_tree(t, reversed, g, (ew_node_list){&target, 1}, &y.onward));
+    EW_TRY(ew_shortest_path_tree(t, reversed, g, NULL, (ew_node_list){&target, 1}, &y.onward));
     EW_NEW(t, y.labels, g->n);
     EW_TRY(ew_heap_open(t, g->n, &y.heap));
     if (k > 0 && y.onward.distance[source] < INFINITY)

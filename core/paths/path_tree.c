@@ -1,9 +1,9 @@
 #include "core/paths/path_tree.h"
 
-enum { SHORT_ROW = 4 };
+enum { SHORT_ROW = 4, LONG_ROW = 16 };
 
 typedef struct {
-    const ew_graph *reversed;
+    const ew_graph *reversed, *light;
     ew_path_tree tree;
     atomic_size_t orphans; /* reached nodes, the sources among them, that no nearer node accounts for */
 } choice;
@@ -26,7 +26,8 @@ static inline bool accounts_for(const ew_graph *reversed, const double *distance
 }
 
 /* A short row is read whole, and past its end, so that nothing branches on its length. */
-static inline ew_node predecessor_of(const ew_graph *reversed, const double *distance, ew_node v, uint64_t entries) {
+__attribute__((always_inline)) static inline ew_node predecessor_of(const ew_graph *reversed, const double *distance,
+                                                                    ew_node v, uint64_t entries) {
     uint64_t e = reversed->offsets[v], end = reversed->offsets[v + 1];
     double here = distance[v];
     if (end - e <= SHORT_ROW && e + SHORT_ROW < entries) {
@@ -50,7 +51,9 @@ static void choose_predecessors(void *context, ew_piece piece) {
     uint64_t entries = ew_entries(&reversed);
     size_t orphans = 0;
     for (ew_node v = (ew_node)piece.begin; v < piece.end; v++) {
-        tree.previous[v] = predecessor_of(&reversed, tree.distance, v, entries);
+        bool has_many = c->light && ew_degree(&reversed, v) > LONG_ROW;
+        ew_node u = has_many ? predecessor_of(c->light, tree.distance, v, 0) : EW_NONE;
+        tree.previous[v] = u != EW_NONE ? u : predecessor_of(&reversed, tree.distance, v, entries);
         orphans += (tree.previous[v] == EW_NONE) & (tree.distance[v] < INFINITY);
     }
     c->orphans += orphans;
@@ -78,16 +81,16 @@ static ew_status adopt_orphans(ew_task *t, const ew_graph *g, const uint8_t *is_
     return EW_OK;
 }
 
-ew_status ew_shortest_path_tree(ew_task *t, const ew_graph *g, const ew_graph *reversed, ew_node_list sources,
-                                ew_path_tree *tree) {
+ew_status ew_shortest_path_tree(ew_task *t, const ew_graph *g, const ew_graph *reversed, const ew_graph *light,
+                                ew_node_list sources, ew_path_tree *tree) {
     EW_NEW(t, tree->distance, g->n);
     EW_NEW(t, tree->previous, g->n);
     ew_scope scope = ew_scope_open(t);
     ew_stepping *search;
     uint8_t *is_source;
-    choice c = {reversed, *tree};
+    choice c = {reversed, light, *tree};
     EW_NEW(t, is_source, g->n);
-    EW_TRY(ew_stepping_open(t, g, t->threads, &search));
+    EW_TRY(ew_stepping_open(t, g, light, t->threads, &search));
     EW_TRY(ew_stepping_run(search, sources, (ew_node_list){0}, tree->distance));
     EW_TRY(ew_for(t, ew_pieces_by_entries(reversed), choose_predecessors, &c));
     for (size_t i = 0; i < sources.count; i++) {

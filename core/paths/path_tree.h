@@ -15,9 +15,10 @@ typedef struct {
 /* A tree in which only the sources have been reached. */
 ew_status ew_path_tree_open(ew_task *t, ew_node n, ew_node_list sources, ew_path_tree *tree);
 
-/* `reversed` is g itself if that is undirected. Every source is a root. */
-ew_status ew_shortest_path_tree(ew_task *t, const ew_graph *g, const ew_graph *reversed, ew_node_list sources,
-                                ew_path_tree *tree);
+/* `reversed` is g itself if that is undirected. Every source is a root. `light` is as for delta-stepping; a light
+ * edge is then preferred as the way to a node. */
+ew_status ew_shortest_path_tree(ew_task *t, const ew_graph *g, const ew_graph *reversed, const ew_graph *light,
+                                ew_node_list sources, ew_path_tree *tree);
 
 /* Makes (*root)[n]: where each node's path begins; EW_NONE if it was not reached. */
 ew_status ew_path_tree_roots(ew_task *t, const ew_path_tree *tree, ew_node n, ew_node **root);

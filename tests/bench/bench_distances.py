@@ -121,16 +121,11 @@ def race_tree(graph: Graph, what: str = "with `length`") -> None:
         import rustworkx as rx
 
         rust = graph.rustworkx()
-        search = rx.dijkstra_shortest_path_lengths if graph.weights.min() >= 0 else bellman_ford
+        negative = graph.weights.min() < 0
+        search: Any = rx.bellman_ford_shortest_path_lengths if negative else rx.dijkstra_shortest_path_lengths
         found = measure(lambda: search(rust, source, float))
         np.testing.assert_array_equal(ours[list(found.keys())], list(found.values()))
     race.report()
-
-
-def bellman_ford(graph: Any, source: int, length: Any) -> Any:
-    import rustworkx
-
-    return rustworkx.digraph_bellman_ford_shortest_path_lengths(graph, length, source)
 
 
 @row

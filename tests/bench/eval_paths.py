@@ -53,7 +53,7 @@ def check_paths(service: Edgewise, graph: Any, length: str | None) -> None:
         check(dict(enumerate(row["distance"] for row in rows)), dict(enumerate(sums)))
 
     eccentricity = by_node(service.run("g", "eccentricity", length=length), "eccentricity")
-    expected = {u: max(table[u][v] for v in components[-1]) for u in nodes}
+    expected: Any = {u: max(table[u][v] for v in components[-1]) for u in nodes}
     for component in components[:-1]:
         expected |= nx.eccentricity(graph.subgraph(component).copy(), weight=length)
     check({u: eccentricity[u] for u in expected}, expected)
@@ -78,7 +78,7 @@ def paths_beside_networkx() -> None:
 
     for name, directed in ("Cora", False), ("Cora", True):
         edges = untidy(name)
-        graph = nx.DiGraph() if directed else nx.Graph()
+        graph: Any = nx.DiGraph() if directed else nx.Graph()
         graph.add_weighted_edges_from([edge[:3] for edge in sorted(edges, key=lambda edge: -edge[2])], "km")
         with Edgewise() as service:
             text = "source,target,km,time\n" + "".join(",".join(map(str, edge)) + "\n" for edge in edges)

@@ -3,6 +3,7 @@
 #include "core/paths/bfs.h"
 #include "core/paths/bidirectional_dijkstra.h"
 #include "core/paths/earliest_arrival.h"
+#include "core/paths/light_edges.h"
 
 enum { MAX_CYCLE_SHOWN = 12, MAX_ID_SHOWN = 48 };
 
@@ -85,6 +86,13 @@ static ew_status refuse_cycle(ew_task *t, const ew_dataset *d, const ew_graph *g
                          "The negative cycle %s has the length %g, so each turn round it makes a path shorter.%s",
                          (const char *)shown.data, length,
                          g->directed ? "" : " Without direction, any negative edge is such a cycle.");
+}
+
+static ew_status build_light_edges(ew_task *t, const void *g, const void **value) {
+    ew_graph *light;
+    EW_NEW(t, light, 1);
+    *value = light;
+    return ew_light_edges(t, g, ew_light_edge_limit(g), light);
 }
 
 static ew_status search_by_hops(ew_task *t, const ew_graph *g, ew_node source, ew_path_tree *tree) {
@@ -197,7 +205,10 @@ static ew_status run_shortest_paths(ew_task *t, const ew_input *in, ew_result *o
         EW_TRY(ew_shortest_path(t, g, reversed, q.sources, *q.target, &path));
         return add_path(t, &q, path, g, &a, out);
     }
-    EW_TRY(ew_shortest_path_tree(t, g, reversed, q.sources, &a.tree));
+    const void *light = NULL;
+    if (ew_light_edge_limit(g) > 0)
+        EW_TRY(ew_view_remember(t, in->dataset, spec, "light edges", build_light_edges, &light));
+    EW_TRY(ew_shortest_path_tree(t, g, reversed, light, q.sources, &a.tree));
     return add_from_tree(t, &q, &a, out);
 }
 

@@ -3,6 +3,7 @@
 #include "core/paths/bellman_ford.h"
 #include "core/paths/bidirectional_dijkstra.h"
 #include "core/paths/earliest_arrival.h"
+#include "core/paths/light_edges.h"
 #include "tests/support/unit.h"
 
 const size_t ew_max_grain = EW_EXACT_GRAIN;
@@ -92,7 +93,7 @@ static void trees_are_shortest_and_the_same_on_any_threads(void **state) {
         ew_path_tree trees[2];
         for (unsigned i = 0; i < 2; i++) {
             t->threads = 1 + 2 * i;
-            assert_ok(ew_shortest_path_tree(t, &g, &reversed, sources, &trees[i]));
+            assert_ok(ew_shortest_path_tree(t, &g, &reversed, NULL, sources, &trees[i]));
         }
         check_tree(t, &g, sources, trees[1], relax_until_settled(t, &g, sources));
         assert_memory_equal(trees[0].previous, trees[1].previous, g.n * sizeof(ew_node));
@@ -120,7 +121,10 @@ static void a_dense_graph_loses_nothing_to_the_horizon(void **state) {
             false);
         ew_node_list sources = some_sources(t, seed * 19, N);
         ew_path_tree tree;
-        assert_ok(ew_shortest_path_tree(t, &g, &g, sources, &tree));
+        ew_graph light;
+        assert_true(ew_light_edge_limit(&g) > 0);
+        assert_ok(ew_light_edges(t, &g, ew_light_edge_limit(&g), &light));
+        assert_ok(ew_shortest_path_tree(t, &g, &g, seed % 4 ? &light : NULL, sources, &tree));
         check_tree(t, &g, sources, tree, relax_until_settled(t, &g, sources));
     }
 }
@@ -140,7 +144,7 @@ static void the_heap_takes_over_from_lengths_that_defeat_the_buckets(void **stat
         graph_of(t, (ew_edge_list){.n = N + 1, .count = N, .sources = from, .targets = to, .values = values}, false);
     ew_node_list source = {from, 1};
     ew_path_tree tree;
-    assert_ok(ew_shortest_path_tree(t, &g, &g, source, &tree));
+    assert_ok(ew_shortest_path_tree(t, &g, &g, NULL, source, &tree));
     check_tree(t, &g, source, tree, relax_until_settled(t, &g, source));
 }
 
