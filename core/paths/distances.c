@@ -2,10 +2,16 @@
 
 #include "core/paths/light_edges.h"
 #include "core/paths/multi_source_bfs.h"
+#include "core/paths/multi_source_paths.h"
 #include "core/paths/shortest_paths.h"
 
 /* A multi-source BFS may visit a node at every level, and a visit costs about so many of a plain BFS. */
 enum { COST_OF_LEVEL = 2 };
+
+enum {
+    SHORT_ROW = 4, /* entries; a graph is sparse if its rows are no longer on average */
+    LONG_ROW = 8,  /* if they are longer than this, paths from different nodes soon merge */
+};
 
 /* The searches go from `starts` to `ends`, which are the sources and the targets, or on the reversed graph the targets
  * and the sources. */
@@ -16,6 +22,7 @@ typedef struct {
     double *distance;
     size_t start_stride, end_stride;
     ew_distance_search *searches;
+    ew_multi_source_paths *lanes;
     ew_msbfs *bfs;
     uint32_t *end_of;    /* [n]: 1 + a node's place among the ends, or 0 */
     ew_msbfs_set *known; /* [slots][ends.count]: the starts whose distance has been written */
@@ -43,11 +50,47 @@ ew_status ew_distance_searches_open(ew_task *t, const ew_graph *g, size_t count,
         } else {
             EW_TRY(ew_path_search_open(t, g, &s->plain));
             s->distance = s->plain.distance;
+            if (!g->values && ew_entries(g) <= (uint64_t)SHORT_ROW * g->n)
+                EW_NEW(t, s->seen, g->n);
         }
     return EW_OK;
 }
 
+/* A BFS that does not branch on what it finds, nor on the length of a short row, which it pads with the row's own
+ * node. */
+static ew_status count_hops(ew_task *t, const ew_distance_search *s, ew_node source) {
+    const ew_graph g = *s->plain.graph;
+    bool *seen = memset(s->seen, 0, g.n);
+    ew_node *queue = s->plain.order, done = 0, queued = 1;
+    uint64_t entries = ew_entries(&g);
+    for (ew_node u = 0; u < g.n; u++)
+        s->distance[u] = INFINITY;
+    seen[queue[0] = source] = true;
+    for (size_t hops = 0, unchecked = 0; done < queued; hops++) {
+        EW_TRY(ew_check_after(t, &unchecked, queued - done));
+        for (ew_node level_end = queued; done < level_end; done++) {
+            ew_node u = queue[done];
+            uint64_t e = g.offsets[u], end = g.offsets[u + 1];
+            s->distance[u] = (double)(int64_t)hops;
+            if (e + SHORT_ROW <= entries && queued + SHORT_ROW <= g.n) {
+#pragma GCC unroll 4
+                for (unsigned i = 0; i < SHORT_ROW; i++, e++) {
+                    ew_node v = queue[queued] = u ^ ((u ^ g.targets[e]) & -(ew_node)(e < end));
+                    queued += !seen[v];
+                    seen[v] = true;
+                }
+            }
+            for (; e < end; e++)
+                if (!seen[g.targets[e]])
+                    seen[queue[queued++] = g.targets[e]] = true;
+        }
+    }
+    return EW_OK;
+}
+
 ew_status ew_distances_from(ew_task *t, ew_distance_search *s, ew_node source, ew_node_list targets) {
+    if (s->seen)
+        return count_hops(t, s, source);
     return s->stepping ? ew_stepping_run(s->stepping, (ew_node_list){&source, 1}, targets, s->distance)
                        : ew_shortest_paths(t, &s->plain, source, EW_NONE);
 }
@@ -62,6 +105,18 @@ static void search_from_one(void *context, ew_piece piece) {
     ew_distance_search *s = &m->searches[piece.slot];
     if (ew_distances_from(m->task, s, m->starts.nodes[piece.index], m->ends) == EW_OK)
         copy_distances(m, piece.index, s->distance);
+}
+
+static void search_in_lanes(void *context, ew_piece piece) {
+    const matrix *m = context;
+    ew_multi_source_paths *s = &m->lanes[piece.slot];
+    unsigned count = (unsigned)(piece.end - piece.begin);
+    if (EW_SIMD_PICK(m->task, ew_multi_source_paths_run)(m->task, s, m->starts.nodes + piece.begin, count) != EW_OK)
+        return;
+    for (size_t end = 0; end < m->ends.count; end++)
+        for (unsigned lane = 0; lane < count; lane++)
+            m->distance[(piece.begin + lane) * m->start_stride + end * m->end_stride] =
+                s->distance[(size_t)m->ends.nodes[end] * EW_SOURCE_LANES + lane];
 }
 
 static void record_level(void *context, const ew_msbfs *f, ew_node frontier, uint64_t distance) {
@@ -118,6 +173,13 @@ static ew_status fill_matrix(ew_task *t, matrix *m) {
         EW_TRY(count_levels(t, m, &levels));
     if (levels * COST_OF_LEVEL < (double)width)
         return search_in_batches(t, m, ew_pieces_of(count, width));
+    if (m->graph->values && width >= EW_SOURCE_LANES && ew_entries(m->graph) > (uint64_t)LONG_ROW * m->graph->n) {
+        ew_pieces batches = ew_pieces_of(count, EW_SOURCE_LANES);
+        EW_NEW(t, m->lanes, ew_slots(t, batches));
+        for (unsigned slot = 0; slot < ew_slots(t, batches); slot++)
+            EW_TRY(ew_multi_source_paths_open(t, m->graph, &m->lanes[slot]));
+        return ew_for_progress(t, batches, search_in_lanes, m);
+    }
     if (m->graph->values && count == 1) {
         ew_stepping *stepping;
         double *distance;

@@ -1,5 +1,5 @@
 /* Distances between two sets of nodes, by a search from each node of the smaller. Each thread takes whole searches; or,
- * where paths have few hops, 512 at a time by multi-source BFS.
+ * where paths have few hops, many at a time: 512 by multi-source BFS, or 16 with lengths.
  *
  * Cost: about O(n + m) for each node of the smaller set. */
 #pragma once
@@ -12,6 +12,7 @@ typedef struct {
     double *distance; /* [n], of the last search; INFINITY if not reached */
     ew_stepping *stepping;
     ew_path_search plain;
+    bool *seen; /* [n], if it counts hops on a sparse graph */
 } ew_distance_search;
 
 ew_status ew_distance_searches_open(ew_task *t, const ew_graph *g, size_t count, ew_distance_search **searches);
