@@ -83,8 +83,18 @@ static extent extent_of(const ew_column *c, size_t rows) {
                     c->shape == EW_SPARSE ? elements * sizeof *c->indices : 0, c->nulls ? rows : 0};
 }
 
+static ew_status leave_in_store(ew_task *t, const ew_column *c, size_t rows, const char *owner, ew_bundle *b) {
+    assert(c->type == EW_NODE && c->shape == EW_SCALAR);
+    char name[2 * MAX_NAME_LENGTH];
+    stbsp_snprintf(name, sizeof name, "%s/values", owner);
+    EW_TRY(ew_bundle_put(t, b, name, "", 0));
+    ew_bundle_part(b, ew_bundle_count(b) - 1)->start = rows * sizeof(ew_node);
+    return EW_OK;
+}
+
 static ew_status pack_column(ew_task *t, const ew_column *c, size_t rows, const char *owner, ew_bundle *b) {
-    assert(!c->source);
+    if (c->source)
+        return leave_in_store(t, c, rows, owner, b);
     extent bytes = extent_of(c, rows);
     EW_TRY(put(t, b, owner, "values", c->values, bytes.values));
     EW_TRY(put(t, b, owner, "offsets", c->offsets, bytes.offsets));

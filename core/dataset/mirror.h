@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t count;
-    const ew_node *sources, *targets;
+    const ew_column *ends;  /* the sources and the targets, which may be only declared */
     const ew_column *alike; /* the columns in which an edge and its mirror must agree; none is sparse */
     uint32_t alike_count;
 } ew_mirror_search;

@@ -8,11 +8,17 @@
 enum { FILTER_BITS_EACH = 32 };
 
 ew_status ew_index_pairs(ew_task *t, const ew_dataset *d, ew_pair_index *index) {
+    ew_task reader; /* so that the index does not keep what reading the edges took */
     ew_edge_list edges;
-    EW_TRY(ew_list_edges(t, d, (ew_view_spec){EW_STORED, .loops = true}, &edges));
-    edges.upward = !d->directed;
     *index = (ew_pair_index){.rows = d->edges.rows};
-    EW_TRY(ew_graph_from_edges(t, &edges, &index->graph));
+    ew_task_open_child(&reader, t);
+    reader.for_cache = false;
+    ew_status status = ew_list_edges(&reader, d, (ew_view_spec){EW_STORED, .loops = true}, &edges);
+    edges.upward = !d->directed;
+    if (status == EW_OK)
+        status = ew_graph_from_edges(t, &edges, &index->graph);
+    ew_task_close(&reader);
+    EW_TRY(status);
     index->count.pairs = ew_entries(&index->graph);
     for (ew_node u = 0; u < edges.n; u++)
         index->count.loops += ew_has_edge(&index->graph, u, u);

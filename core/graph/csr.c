@@ -11,6 +11,7 @@
 
 enum { EDGES_PER_PIECE = 1 << 16, MAX_PIECES = 256, ENTRIES_PER_PIECE = 1 << 14 };
 enum { EDGES_PER_BUCKET = 4096, USUAL_BUCKETS = 1024, ROW_BITS = 16, CACHE_LINE = 64 };
+enum { SCRATCH_SHARE = 16 }; /* of the budget, which the copies of buckets may take on all threads */
 
 typedef struct {
     ew_task *task;
@@ -157,11 +158,53 @@ static uint64_t merge_valued(const bucket_sort *s, uint64_t first, size_t count,
     return end - first;
 }
 
+/* The same as merge_plain(), for a bucket of hubs that is too large to copy. An American flag sort (McIlroy, Bostic and
+ * McIlroy 1993) gathers its rows in place, and then each is sorted by itself. */
+static ew_status merge_in_place(bucket_sort *s, size_t bucket, ew_buffer *scratch) {
+    uint64_t first = s->starts[bucket], count = s->starts[bucket + 1] - first, *next, longest = 0, kept = 0;
+    uint64_t *ends = s->offsets + 1 + (bucket << s->shift);
+    size_t rows = EW_MIN((size_t)1 << s->shift, s->edges->n - (bucket << s->shift));
+    uint16_t *row_at = s->rows + first;
+    ew_node *targets = s->targets + first;
+    EW_NEW(s->task, next, rows);
+    for (size_t i = 0; i < count; i++)
+        ends[row_at[i]]++;
+    for (size_t row = 0; row < rows; row++) {
+        longest = EW_MAX(longest, ends[row]);
+        next[row] = row ? ends[row - 1] : 0;
+        ends[row] += next[row];
+    }
+    EW_TRY(ew_buffer_reserve(s->task, scratch, longest * sizeof *targets));
+    for (size_t row = 0, begin = 0, unchecked = 0; row < rows; begin = next[row++]) {
+        for (; next[row] < ends[row]; next[row]++)
+            for (uint64_t here = next[row]; row_at[here] != row;) {
+                uint64_t there = next[row_at[here]]++;
+                EW_SWAP(row_at[here], row_at[there]);
+                EW_SWAP(targets[here], targets[there]);
+                EW_TRY(ew_check_after(s->task, &unchecked, 0));
+            }
+        ew_sort_u32(targets + begin, next[row] - begin, scratch->data);
+        uint64_t before = kept;
+        for (size_t i = begin; i < next[row]; i++)
+            if (i == begin || targets[i] != targets[kept - 1])
+                targets[kept++] = targets[i];
+        ends[row] = kept - before;
+    }
+    s->kept[bucket] = kept;
+    ew_free(s->task, next);
+    return EW_OK;
+}
+
 static void merge_buckets(void *context, ew_piece piece) {
     bucket_sort *s = context;
     ew_buffer *scratch = &s->scratch[piece.slot];
     for (size_t bucket = piece.begin; bucket < piece.end; bucket++) {
         uint64_t first = s->starts[bucket], count = s->starts[bucket + 1] - first;
+        if (!s->values && 2 * count * sizeof(uint64_t) > s->task->budget->limit / SCRATCH_SHARE / s->task->threads) {
+            if (merge_in_place(s, bucket, scratch) != EW_OK)
+                return;
+            continue;
+        }
         if (ew_buffer_reserve(s->task, scratch, 2 * count * (s->values ? sizeof(ew_keyed) : sizeof(uint64_t))) != EW_OK)
             return;
         uint64_t *lengths = s->offsets + 1 + (bucket << s->shift);

@@ -20,7 +20,8 @@ typedef struct ew_edge_list {
     bool valued;
 } ew_edge_list;
 
-/* Cost: O(n + count), and little memory beyond the graph's. */
+/* Cost: O(n + count), and little memory beyond the graph's: without values, this much for each entry before merging. */
+enum { EW_BYTES_TO_BUILD_ENTRY = 6 };
 ew_status ew_graph_from_edges(ew_task *t, const ew_edge_list *edges, ew_graph *g);
 
 /* The edges of a list that make up each entry of its graph: entry i comes from rows[offsets[i]] up to

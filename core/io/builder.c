@@ -81,10 +81,8 @@ void ew_builder_two_sides(ew_builder *builder) {
 }
 
 ew_status ew_builder_edge(ew_task *t, ew_builder *builder, ew_node source, ew_node target) {
-    EW_PUSH(t, &builder->ends[EW_SOURCE], ew_node, source);
-    EW_PUSH(t, &builder->ends[EW_TARGET], ew_node, target);
     builder->edges++;
-    return EW_OK;
+    return ew_ends_add(t, &builder->ends, source, target);
 }
 
 ew_status ew_builder_link(ew_task *t, ew_builder *builder, ew_text source, ew_text target) {
@@ -179,10 +177,8 @@ ew_status ew_builder_finish(ew_task *t, ew_builder *builder, ew_dataset *dataset
                                   : "");
     ew_free(t, builder->node_ids.numbered.data);
     EW_TRY(ew_dictionary_finish(t, &builder->node_ids.all));
-    EW_TRY(ew_buffer_fit(t, &builder->ends[EW_SOURCE]));
-    EW_TRY(ew_buffer_fit(t, &builder->ends[EW_TARGET]));
-    EW_TRY(ew_dataset_make(t, *ew_builder_ids(builder), builder->edges, builder->ends[EW_SOURCE].data,
-                           builder->ends[EW_TARGET].data, dataset));
+    EW_TRY(ew_dataset_make(t, *ew_builder_ids(builder), builder->edges, NULL, NULL, dataset));
+    EW_TRY(ew_ends_finish(t, &builder->ends, &dataset->edges));
     EW_TRY(add_members(t, builder, dataset));
     ew_dataset_link(dataset, &dataset->nodes);
     ew_dataset_link(dataset, &dataset->members);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/dataset/dataset.h"
+#include "core/io/ends.h"
 #include "core/io/ids.h"
 #include "core/table/cells.h"
 
@@ -51,6 +52,7 @@ typedef struct ew_builder {
     ew_read_options earlier;    /* how its earlier files for this table were read */
     ew_read_options told;       /* the part of that which their requests said, and that was not guessed */
     ew_edge_header last_header; /* among those files */
+    ew_ends ends;               /* only its spool, if long lists of edges are to go there */
 
     /* Set by the reader. */
     ew_edge_header header;
@@ -71,7 +73,6 @@ typedef struct ew_builder {
     /* The builder's own. */
     ew_ids node_ids;
     ew_dictionary member_ids;
-    ew_buffer ends[2];    /* an ew_node for each edge */
     ew_buffer directions; /* an ew_choice, in a byte, for each edge up to the last that has its own */
     ew_buffer membership; /* 1 + the member of each node, or 0 */
     uint32_t within;      /* 1 + the member that ids are local to, or 0 */
@@ -172,6 +173,7 @@ ew_status ew_builder_named_cell(ew_task *t, ew_builder *builder, ew_table_id tab
                                 ew_text text);
 
 /* Infers types, weights, direction and mirroring, completes builder->used, and makes the dataset out of the builder's
- * own memory. Errors: EW_INVALID_INPUT for a file without nodes or a cell that does not fit; EW_AMBIGUOUS_INPUT for
- * weights that are nearly mirrored; EW_INVALID_PARAMETER for a column that the options name and the file lacks. */
+ * own memory; ends that went to the spool are only declared. Errors: EW_INVALID_INPUT for a file without nodes or a
+ * cell that does not fit; EW_AMBIGUOUS_INPUT for weights that are nearly mirrored; EW_INVALID_PARAMETER for a column
+ * that the options name and the file lacks. */
 ew_status ew_builder_finish(ew_task *t, ew_builder *builder, ew_dataset *dataset);

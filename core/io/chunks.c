@@ -82,8 +82,8 @@ static ew_status merge_nodes(ew_task *t, ew_builder *builder, chunk *c) {
 static ew_status merge_edges(ew_task *t, ew_builder *builder, const ew_builder *part) {
     const ew_node *nodes = part->mentions.numbers.data;
     for (ew_side side = EW_SOURCE; side <= EW_TARGET; side++) {
-        EW_TRY(ew_buffer_add(t, &builder->ends[side], part->ends[side].data, part->ends[side].size));
-        ew_node *ends = (ew_node *)builder->ends[side].data + builder->edges;
+        EW_TRY(ew_buffer_add(t, &builder->ends.held[side], part->ends.held[side].data, part->ends.held[side].size));
+        ew_node *ends = (ew_node *)builder->ends.held[side].data + (builder->edges - builder->ends.spooled);
         for (size_t e = 0; nodes && e < part->edges; e++)
             ends[e] = nodes[ends[e]];
     }
@@ -92,7 +92,7 @@ static ew_status merge_edges(ew_task *t, ew_builder *builder, const ew_builder *
         EW_TRY(ew_buffer_add(t, &builder->directions, part->directions.data, part->directions.size));
     }
     builder->edges += part->edges;
-    return EW_OK;
+    return ew_ends_spool(t, &builder->ends);
 }
 
 static ew_status merge_rows(ew_task *t, ew_file *f, ew_builder *builder, chunk *c) {

@@ -90,12 +90,19 @@ ew_status ew_matrix_put(ew_task *t, ew_matrix_builder *m, uint32_t row, uint32_t
 ew_status ew_matrix_repeats(ew_task *t, const ew_matrix_builder *m, bool *repeats) {
     const ew_builder *builder = m->builder;
     const ew_keyed *entries = m->entries.data;
-    const ew_node *sources = builder->ends[EW_SOURCE].data, *targets = builder->ends[EW_TARGET].data;
     size_t count = entries ? m->entries.size / sizeof *entries : builder->edges;
     uint64_t *cells;
     EW_NEW(t, cells, 2 * count);
-    for (size_t i = 0; i < count; i++)
-        cells[i] = entries ? entries[i].key : (uint64_t)sources[i] << 32 | targets[i];
+    for (size_t i = 0; entries && i < count; i++)
+        cells[i] = entries[i].key;
+    for (size_t first = 0; !entries && first < count;) {
+        ew_scope scope = ew_scope_open(t);
+        ew_ends_slice slice;
+        EW_TRY(ew_ends_read(t, &builder->ends, first, &slice));
+        for (size_t e = 0; e < slice.count; e++)
+            cells[first++] = (uint64_t)slice.sources[e] << 32 | slice.targets[e];
+        ew_scope_close(t, scope);
+    }
     ew_sort_u64(cells, count, cells + count);
     *repeats = false;
     for (size_t i = 1; i < count; i++)

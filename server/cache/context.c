@@ -105,6 +105,7 @@ ew_status ew_open_dataset(ew_task *t, ew_context *ctx, int64_t revision, ew_data
     const void *value;
     char key[MAX_KEY_LENGTH];
     stbsp_snprintf(key, sizeof key, EW_REVISION_PREFIX "tables", revision);
+    EW_TRY(get_ids(t, ctx, revision, revision, d)); /* the task must count them, or it could wait for their room */
     EW_TRY(ew_cache_get(t, ctx->cache, key, declare_tables, &from, &value));
     *d = *(const ew_dataset *)value;
     return EW_OK;

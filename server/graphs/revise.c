@@ -144,8 +144,10 @@ static ew_status load_base(ew_task *t, base_revision *b, const ew_append *append
         EW_TRY(get_index(t, b->ctx, &b->dataset, b->lineage, false, &b->index));
         first = b->index ? b->index->rows : 0;
         if (b->rows - first >= EW_MAX(MIN_INDEXED, b->rows / UNINDEXED_DIVISOR)) {
-            EW_TRY(load_edges(t, b, 0));
-            return get_index(t, b->ctx, &b->dataset, b->lineage, true, &b->index);
+            ew_dataset stored;
+            EW_TRY(ew_open_dataset(t, b->ctx, b->revision, &stored));
+            EW_TRY(get_index(t, b->ctx, &stored, b->lineage, true, &b->index));
+            first = b->rows;
         }
     }
     bool whole = append->sees_all_edges || !only_grows(&b->dataset.edges, NULL, NULL);

@@ -9,7 +9,7 @@ typedef struct {
 } ew_revision;
 
 /* Stores a whole dataset. `choices`, how its files were read, is kept with it for later writes. It shares what it can
- * with the pinned revision `base`, unless that is 0. */
+ * with the pinned revision `base`, unless that is 0. Ends that are only declared must be in `base`. */
 ew_status ew_revise_whole(ew_task *t, ew_context *ctx, const ew_dataset *d, json_t *read_as, json_t *choices,
                           int64_t base, ew_revision *revision);
 

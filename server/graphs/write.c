@@ -10,6 +10,7 @@
 #include "server/graphs/choices.h"
 #include "server/graphs/read_options.h"
 #include "server/graphs/revise.h"
+#include "server/graphs/spool.h"
 
 /* Locks the graph's name, and pins its current revision. If there is no such graph, that has id 0 and no record. */
 static ew_status lock(ew_task *t, const ew_graph_write *w, ew_revision *current) {
@@ -38,7 +39,7 @@ ew_status ew_write_graph_from_dataset(ew_task *t, const ew_graph_write *w, ew_da
     json_t *choices;
     d->name = w->graph;
     EW_TRY(ew_remember_choices(t, NULL, (ew_file_reading){EW_EDGES, w->args, read_as, d, header}, &choices));
-    EW_TRY(ew_revise_whole(t, w->ctx, d, read_as, choices, 0, &after));
+    EW_TRY(ew_revise_whole(t, w->ctx, d, read_as, choices, ew_spooled_bundle(&d->edges), &after));
     EW_TRY(lock(t, w, &before));
     ew_forget_columns(w->ctx, w->graph);
     return publish(t, w, before, after, EW_DELETES_GRAPH, written);
@@ -48,6 +49,7 @@ ew_status ew_write_graph_from_file(ew_task *t, const ew_graph_write *w, ew_writt
     ew_builder builder = {0};
     ew_dataset d;
     json_t *read_as;
+    EW_TRY(ew_spool_open(t, w->ctx->store, &builder.ends.spool));
     EW_TRY(w->read_file(t, w->context, &builder, &d));
     EW_TRY(ew_describe_reading(t, &builder, &read_as));
     return ew_write_graph_from_dataset(t, w, &d, read_as, builder.header, written);

@@ -66,17 +66,39 @@ static ew_status write_batch(ew_task *t, ew_store *s, write_cursor *w) {
     return EW_OK;
 }
 
+static ew_status write_batches(ew_task *t, ew_store *s, write_cursor *w, unsigned *batches) {
+    do {
+        ++*batches;
+        EW_TRY(ew_check(t));
+        EW_TRY(ew_begin(t, s, false));
+        EW_TRY(ew_commit(t, s, write_batch(t, s, w)));
+    } while (w->part < ew_bundle_count(w->bundle));
+    return EW_OK;
+}
+
 ew_status ew_store_write(ew_task *t, ew_store *s, const ew_bundle *b, int64_t base, int64_t *id) {
     write_cursor w = {.bundle = b, .base = base};
     unsigned batches = 0;
-    do {
-        batches++;
-        EW_TRY(ew_check(t));
-        EW_TRY(ew_begin(t, s, false));
-        EW_TRY(ew_commit(t, s, write_batch(t, s, &w)));
-    } while (w.part < ew_bundle_count(b));
+    for (uint32_t i = 0; i < ew_bundle_count(b); i++)
+        assert(base || ew_bundle_part(b, i)->start == 0);
+    EW_TRY(write_batches(t, s, &w, &batches));
     if (batches > 1) /* or some small write that follows would pay for moving this one out of the log */
         ew_truncate_wal(s);
+    *id = w.id;
+    return EW_OK;
+}
+
+ew_status ew_store_extend(ew_task *t, ew_store *s, const char *name, ew_part part, int64_t *id) {
+    assert(part.start % CHUNK == 0);
+    ew_scope scope = ew_scope_open(t);
+    ew_bundle b = {0};
+    write_cursor w = {.bundle = &b, .id = *id};
+    EW_JSON(t, b.header, json_object());
+    EW_TRY(ew_bundle_put(t, &b, name, part.data, part.size));
+    ew_bundle_part(&b, 0)->start = part.start;
+    EW_TRY(write_batches(t, s, &w, &(unsigned){0}));
+    if (*id) /* the first scope has the pin */
+        ew_scope_close(t, scope);
     *id = w.id;
     return EW_OK;
 }

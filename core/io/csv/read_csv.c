@@ -253,12 +253,22 @@ static ew_status read_rows(ew_task *t, ew_file *f, ew_builder *builder, size_t u
 }
 
 /* The first edge's ends are the first nodes. */
-static bool first_ids_recur(const ew_builder *builder) {
-    const ew_node *sources = builder->ends[EW_SOURCE].data, *targets = builder->ends[EW_TARGET].data;
-    for (size_t e = 1; e < builder->edges; e++)
-        if (sources[e] <= targets[0] || targets[e] <= targets[0])
-            return true;
-    return builder->edges <= 1 || sources[0] == targets[0];
+static ew_status first_ids_recur(ew_task *t, const ew_builder *builder, bool *recur) {
+    ew_node last = 0; /* of those nodes */
+    ew_ends_slice slice;
+    *recur = builder->edges <= 1;
+    for (size_t first = 0; first < builder->edges && !*recur; first += slice.count) {
+        ew_scope scope = ew_scope_open(t);
+        EW_TRY(ew_ends_read(t, &builder->ends, first, &slice));
+        if (first == 0) {
+            last = slice.targets[0];
+            *recur = slice.sources[0] == last;
+        }
+        for (size_t e = first == 0; e < slice.count && !*recur; e++)
+            *recur = slice.sources[e] <= last || slice.targets[e] <= last;
+        ew_scope_close(t, scope);
+    }
+    return EW_OK;
 }
 
 /* The sample may have left it open whether the first row is a header. A supposed edge none of whose ids comes again,
@@ -267,7 +277,10 @@ static ew_status confirm_header(ew_task *t, const reading *r) {
     const ew_builder *builder = r->builder;
     const ew_layout *l = &r->layout;
     const ew_text *first = l->header ? l->names : l->rows.records[0].cells;
-    bool unclear = l->doubt == EW_DATA_IF_IDS_RECUR && !first_ids_recur(builder);
+    bool recur = true;
+    if (l->doubt == EW_DATA_IF_IDS_RECUR)
+        EW_TRY(first_ids_recur(t, builder, &recur));
+    bool unclear = !recur;
     for (ew_side side = EW_SOURCE; side <= EW_TARGET && l->doubt == EW_HEADER_IF_NAMES_ARE_NEW; side++)
         unclear |= ew_dictionary_find(&builder->node_ids.all, first[l->ends[side]]) != EW_NONE;
     if (!unclear)

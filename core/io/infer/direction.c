@@ -29,9 +29,9 @@ static ew_status take_type_column(ew_task *t, ew_builder *builder, ew_table *edg
     return EW_OK;
 }
 
-/* One column at a time, so that only one is held twice. */
-static ew_status take_rows(ew_task *t, ew_table *edges, const size_t *rows, size_t count) {
-    for (ew_column *c = edges->columns; c < edges->columns + edges->count; c++) {
+/* Of the columns from `first` on. One at a time, so that only one is held twice. */
+static ew_status take_rows(ew_task *t, ew_table *edges, uint32_t first, const size_t *rows, size_t count) {
+    for (ew_column *c = edges->columns + first; c < edges->columns + edges->count; c++) {
         ew_column old = *c;
         EW_TRY(ew_column_take(t, &old, rows, count, c));
         ew_free(t, old.values);
@@ -46,31 +46,63 @@ static ew_status take_rows(ew_task *t, ew_table *edges, const size_t *rows, size
 /* A directed graph stores an undirected edge as two rows. This appends the reverse of each, but for self-loops. */
 static ew_status add_reverse_edges(ew_task *t, const ew_builder *builder, ew_dataset *dataset) {
     size_t *rows, before = dataset->edges.rows, count = before;
+    EW_TRY(ew_dataset_load_ends(t, dataset));
     EW_NEW(t, rows, 2 * before);
     for (size_t e = 0; e < before; e++) {
         rows[e] = e;
         if (direction_of(builder, e) == EW_NO && ew_sources(dataset)[e] != ew_targets(dataset)[e])
             rows[count++] = e;
     }
-    EW_TRY(take_rows(t, &dataset->edges, rows, count));
+    EW_TRY(take_rows(t, &dataset->edges, 0, rows, count));
     ew_node *sources = dataset->edges.columns[0].values, *targets = dataset->edges.columns[1].values;
     for (size_t e = before; e < count; e++)
         EW_SWAP(sources[e], targets[e]);
     return ew_note(t, "The graph is directed, so its undirected edges were stored both ways: %zu.", count - before);
 }
 
+/* Gives the table new ends, those of the rows that are marked in `keep`. Spooled ones are never all in memory. */
+static ew_status keep_ends(ew_task *t, const ew_spool *spool, ew_table *edges, const uint8_t *keep) {
+    const ew_column old[2] = {edges->columns[0], edges->columns[1]};
+    ew_ends kept = {spool};
+    for (int side = 0; side < 2; side++) /* so that the scopes below do not own them */
+        EW_TRY(ew_buffer_reserve(t, &kept.held[side], 1));
+    for (size_t first = 0; first < edges->rows; first += EW_SLICE_ROWS) {
+        size_t count = EW_MIN(EW_SLICE_ROWS, edges->rows - first);
+        ew_scope scope = ew_scope_open(t);
+        for (int side = 0; side < 2; side++) {
+            ew_buffer *held = &kept.held[side];
+            ew_column slice;
+            EW_TRY(ew_column_slice(t, &old[side], first, count, &slice));
+            EW_TRY(ew_buffer_reserve(t, held, count * sizeof(ew_node)));
+            ew_node *to = (ew_node *)((char *)held->data + held->size);
+            size_t at = 0;
+            for (size_t e = 0; e < count; at += keep[first + e++])
+                to[at] = ((const ew_node *)slice.values)[e];
+            held->size += at * sizeof(ew_node);
+        }
+        ew_scope_close(t, scope);
+        EW_TRY(ew_ends_spool(t, &kept));
+    }
+    for (int side = 0; side < 2 && !old[side].source; side++)
+        ew_free(t, old[side].values);
+    return ew_ends_finish(t, &kept, edges);
+}
+
 /* Of the edges that a file lists both ways, leaves only the copy that is marked in `keep`. */
 static ew_status drop_mirrors(ew_task *t, ew_builder *builder, ew_table *edges, const uint8_t *keep) {
-    size_t *rows, count = 0;
+    size_t *rows = NULL, count = 0;
     for (size_t e = 0; e < edges->rows; e++)
         count += keep[e];
     EW_TRY(ew_note(t, "The file is mirrored, so edges that it lists both ways were stored once: %zu.",
                    edges->rows - count));
-    EW_NEW(t, rows, count + 1);
-    for (size_t e = 0, at = 0; e < edges->rows; at += keep[e++])
-        rows[at] = e;
     builder->used.mirrored = EW_YES;
-    return take_rows(t, edges, rows, count);
+    EW_TRY(keep_ends(t, builder->ends.spool, edges, keep));
+    if (edges->count > 2) {
+        EW_NEW(t, rows, count + 1);
+        for (size_t e = 0, at = 0; e < edges->rows; at += keep[e++])
+            rows[at] = e;
+    }
+    return take_rows(t, edges, 2, rows, count);
 }
 
 /* What the request says of mirroring, or else what an earlier one said. */
@@ -105,7 +137,7 @@ static ew_status find_mirrors_in(ew_task *t, const ew_dataset *dataset, bool (*m
     const ew_table *edges = &dataset->edges;
     ew_column *alike;
     EW_NEW(t, alike, edges->count);
-    ew_mirror_search search = {edges->rows, ew_sources(dataset), ew_targets(dataset), alike};
+    ew_mirror_search search = {edges->rows, edges->columns, alike};
     for (uint32_t i = 2; i < edges->count; i++)
         if (must_agree(edges->columns[i].name))
             alike[search.alike_count++] = edges->columns[i];

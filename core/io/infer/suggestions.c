@@ -15,6 +15,7 @@ ew_status ew_trial_prepare(ew_task *t, ew_file *f, const ew_builder *builder, ew
     if (!(head.bytes = ew_copy(t, head.bytes, head.length)))
         return ew_failure(t);
     trial->builder = *builder;
+    trial->builder.ends.spool = NULL;
     trial->head = ew_file_of(head);
     trial->head.decoded = f->decoded;
     return EW_OK;

@@ -47,8 +47,7 @@ static void each_edge_has_at_most_one_mirror(void **state) {
             }
         double share;
         uint8_t *keep;
-        assert_ok(
-            ew_find_mirrors(t, &(ew_mirror_search){d->edges.rows, ew_sources(d), ew_targets(d)}, 0, &share, &keep));
+        assert_ok(ew_find_mirrors(t, &(ew_mirror_search){d->edges.rows, d->edges.columns}, 0, &share, &keep));
         for (size_t e = 0; e < d->edges.rows; e++)
             dropped += !keep[e];
         assert_int_equal(dropped, matches);
