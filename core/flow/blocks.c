@@ -29,6 +29,24 @@ static uint32_t close_block(block_search *s, uint32_t open_count, ew_node top) {
     return left;
 }
 
+static void prefetch_around(const void *memory) {
+    enum { CACHE_LINE = 64 };
+    __builtin_prefetch((const char *)memory - CACHE_LINE);
+    __builtin_prefetch((const char *)memory + CACHE_LINE);
+}
+
+/* The search mostly waits for memory. On a road map or a mesh it goes on to nodes with near numbers. */
+static void prefetch_next_steps(const block_search *s, ew_node u) {
+    const ew_graph *g = &s->graph;
+    prefetch_around(&g->offsets[u]);
+    prefetch_around(ew_neighbors(g, u));
+    prefetch_around(&s->preorder[u]);
+    ew_node first = g->targets[g->offsets[u]], last = g->targets[g->offsets[u + 1] - 1];
+    __builtin_prefetch(&g->offsets[first]);
+    __builtin_prefetch(&g->offsets[last]);
+    __builtin_prefetch(&s->preorder[last]);
+}
+
 static ew_status search_from(ew_task *t, block_search *s, ew_node root) {
     const ew_graph g = s->graph;
     uint32_t *preorder = s->preorder, depth = 0, open_count = 0, root_blocks = 0;
@@ -41,6 +59,7 @@ static ew_status search_from(ew_task *t, block_search *s, ew_node root) {
             at.low = EW_MIN(at.low, seen);
         if (at.followed < degree) {
             ew_node child = neighbors[at.followed++];
+            prefetch_next_steps(s, child);
             s->path[depth++] = at;
             s->open[open_count++] = child;
             at = (path_step){child, preorder[child] = ++s->reached};

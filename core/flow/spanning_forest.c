@@ -9,17 +9,22 @@ static const double FIRST_EDGES_PER_NODE = 1.5;
 enum { SAMPLES = 1024, EDGES_PER_PIECE = 1 << 14, TREES_PER_PIECE = 1 << 13 };
 
 /* An edge between two trees. */
-typedef struct {
+typedef struct __attribute__((packed, aligned(4))) {
     uint64_t key; /* the best edge has the least */
-    size_t row;   /* in the list of edges */
+    uint32_t row; /* in the list of edges */
     uint32_t a, b;
 } tree_link;
 
 /* A tree's best link so far. The key is inverted, so that zeros stand for none. */
 typedef struct {
     uint64_t merit;
-    const tree_link *link;
+    uint64_t link; /* its row in the high half, and in the low half the exclusive or of its trees */
 } offer;
+
+/* The trees for which a part has offers. Where near nodes have near numbers, most of its memory is never touched. */
+typedef struct {
+    uint32_t first, last;
+} tree_range;
 
 /* The links that come from one piece of the edges. They stay in order. */
 typedef struct {
@@ -46,6 +51,7 @@ typedef struct {
     unsigned parts; /* the runs are shared out among so many, each with its own offers for all trees */
     offer *offers;
     size_t offer_room;
+    tree_range *ranges;       /* for each part */
     _Atomic uint32_t *joined; /* for each tree, one that it becomes part of; itself if it has no link */
     uint32_t *renamed;        /* each tree's number in the next round; EW_NONE if it is finished */
 } boruvka;
@@ -71,7 +77,7 @@ static void list_links(void *context, ew_piece piece) {
     tree_link *spare = b.spare + piece.slot * b.pieces.grain;
     size_t count = 0;
     for (size_t row = piece.begin; row < piece.end; row++) {
-        tree_link e = {key_of_row(&b, row), row, b.edges.sources[row], b.edges.targets[row]};
+        tree_link e = {key_of_row(&b, row), (uint32_t)row, b.edges.sources[row], b.edges.targets[row]};
         if (b.batch == OTHER_EDGES) {
             e.a = b.tree_of[e.a];
             e.b = b.tree_of[e.b];
@@ -85,18 +91,24 @@ static void list_links(void *context, ew_piece piece) {
 }
 
 static void raise_offer(offer *best, offer other) {
-    const offer both[] = {*best, other};
-    *best = both[other.merit > best->merit];
+    uint64_t better = -(uint64_t)(other.merit > best->merit);
+    best->merit ^= (best->merit ^ other.merit) & better;
+    best->link ^= (best->link ^ other.link) & better;
 }
 
 static void make_offers(void *context, ew_piece part) {
     const boruvka b = *(const boruvka *)context;
     offer *best = b.offers + part.index * b.trees;
+    tree_range range = {UINT32_MAX, 0};
     for (size_t i = part.index * b.pieces.count / b.parts; i < (part.index + 1) * b.pieces.count / b.parts; i++)
-        for (const tree_link *e = b.runs[i].links, *end = e + b.runs[i].count; e < end; e++) {
-            raise_offer(&best[e->a], (offer){~e->key, e});
-            raise_offer(&best[e->b], (offer){~e->key, e});
+        for (const tree_link *at = b.runs[i].links, *end = at + b.runs[i].count; at < end; at++) {
+            tree_link e = *at;
+            offer o = {~e.key, (uint64_t)e.row << 32 | (e.a ^ e.b)};
+            raise_offer(&best[e.a], o);
+            raise_offer(&best[e.b], o);
+            range = (tree_range){EW_MIN(range.first, EW_MIN(e.a, e.b)), EW_MAX(range.last, EW_MAX(e.a, e.b))};
         }
+    b.ranges[part.index] = range;
 }
 
 /* Leaves the offers as zeros for the next round. */
@@ -104,13 +116,14 @@ static void take_offers(void *context, ew_piece piece) {
     const boruvka b = *(const boruvka *)context;
     for (uint32_t tree = (uint32_t)piece.begin; tree < piece.end; tree++) {
         offer best = {0};
-        for (size_t at = tree; at < (size_t)b.parts * b.trees; at += b.trees) {
-            raise_offer(&best, b.offers[at]);
-            b.offers[at] = (offer){0};
-        }
-        atomic_init(&b.joined[tree], best.link ? best.link->a ^ best.link->b ^ tree : tree);
-        if (best.link)
-            atomic_store_explicit(&b.chosen[best.link->row], true, memory_order_relaxed);
+        for (size_t part = 0; part < b.parts; part++)
+            if (tree >= b.ranges[part].first && tree <= b.ranges[part].last) {
+                raise_offer(&best, b.offers[part * b.trees + tree]);
+                b.offers[part * b.trees + tree] = (offer){0};
+            }
+        atomic_init(&b.joined[tree], (uint32_t)best.link ^ tree);
+        if (best.merit)
+            atomic_store_explicit(&b.chosen[best.link >> 32], true, memory_order_relaxed);
     }
 }
 
@@ -193,6 +206,7 @@ static ew_status choose_edges(ew_task *t, boruvka *b) {
     size_t slots = ew_slots(t, b->pieces);
     b->offer_room = EW_MIN(slots * n, n + b->edges.count);
     EW_NEW(t, b->offers, b->offer_room);
+    EW_NEW(t, b->ranges, slots);
     EW_NEW(t, b->spare, slots * b->pieces.grain);
     EW_NEW(t, b->runs, b->pieces.count);
     EW_NEW(t, b->joined, n);
@@ -235,6 +249,8 @@ static void copy_chosen(void *context, ew_piece piece) {
 
 ew_status ew_spanning_forest(ew_task *t, const ew_edge_list *edges, bool maximum, ew_edge_list *forest) {
     assert(!edges->read);
+    if (edges->count > UINT32_MAX)
+        return ew_fail(t, EW_TOO_LARGE, "A spanning forest takes at most %u edges. Filter some out.", UINT32_MAX);
     boruvka b = {t, *edges, maximum ? UINT64_MAX : 0, ew_pieces_of(edges->count, EDGES_PER_PIECE)};
     EW_NEW(t, b.chosen, edges->count);
     ew_scope scope = ew_scope_open(t);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,16 +55,16 @@ def spanning_tree_roads() -> None:
 
 
 def race_blocks(graph: Graph) -> None:
-    """Edgewise's `bridges` also gives each edge's block. NetworKit's blocks and rustworkx's cut nodes are slower."""
-    loaded = graph.igraph()
-    race, ours = start("Bridges", graph, "bridges")
-    with race.peer("igraph") as measure:
-        assert len(measure(loaded.bridges)) == ours["bridges"]
-    race.report()
-    race, ours = start("Articulation points", graph, "articulation_points")
-    with race.peer("igraph") as measure:
-        assert len(measure(loaded.articulation_points)) == ours["count"]
-    race.report()
+    """Edgewise's `bridges` also gives each edge's block. NetworKit has only the blocks, and is slower."""
+    for work, algorithm, count in ("Bridges", "bridges", "bridges"), ("Cut nodes", "articulation_points", "count"):
+        race, ours = start(work, graph, algorithm)
+        with race.peer("igraph") as measure:
+            assert len(measure(getattr(graph.igraph(), algorithm))) == ours[count]
+        with race.peer("rustworkx") as measure:
+            import rustworkx
+
+            assert len(measure(partial(getattr(rustworkx, algorithm), graph.rustworkx()))) == ours[count]
+        race.report()
 
 
 @row
@@ -77,6 +78,7 @@ def bridges_roads() -> None:
 
 
 def race_max_flow(work: str, graph: Graph, source: int, target: int) -> None:
+    """rustworkx has no flows, and NetworKit's Edmonds-Karp is slower than igraph."""
     race, ours = start(work, graph, "max_flow", source=str(source), target=str(target))
     assert ours["value"] > 0
     with race.peer("igraph") as measure:
@@ -130,5 +132,5 @@ def matching_social() -> None:
 
 @row
 def matching_roads() -> None:
-    race_matching(roads(1000, weighted=False))
-    race_matching(roads(70))
+    race_matching(roads(600, weighted=False))
+    race_matching(roads(50))
