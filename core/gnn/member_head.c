@@ -98,9 +98,10 @@ static ew_status cut_into_shards(pass *p) {
         wanted *= 2;
     for (size_t i = 0; i < p->members.count; i++) {
         size_t size = ew_degree(&h->graphs->nodes, p->members.items[i]);
-        if (p->shards < wanted && (taken + size / 2) * wanted >= p->shards * nodes) {
+        if (i == 0 || (p->shards < wanted && (taken + size / 2) * wanted >= p->shards * nodes)) {
             if (!h->shards[p->shards])
                 EW_TRY(open_shard(h, p->shards));
+            assert(h->shards[p->shards]);
             h->shards[p->shards++]->members = (ew_row_list){p->members.items + i};
         }
         h->shards[p->shards - 1]->members.count++;

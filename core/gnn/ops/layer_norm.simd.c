@@ -1,14 +1,16 @@
 #include "core/gnn/ops/layer_norm.h"
 
-/* In pairs, so that each row waits for a few additions and not for one in each lane. */
+/* Four at a time, so that each row waits for a few additions and not for one in each lane. */
 static inline float add_lanes(ew_vf32 v) {
-    ew_vi32 lane = {0};
-    for (int i = 0; i < EW_LANES32; i++)
-        lane[i] = i;
-#pragma GCC unroll 4
-    for (int distance = EW_LANES32 / 2; distance > 0; distance /= 2)
-        v += __builtin_shuffle(v, lane ^ distance);
-    return v[0];
+    typedef float quad __attribute__((vector_size(4 * sizeof(float))));
+    union {
+        ew_vf32 whole;
+        quad parts[EW_LANES32 / 4];
+    } lanes = {v};
+    quad sum = lanes.parts[0];
+    for (size_t i = 1; i < EW_COUNT(lanes.parts); i++)
+        sum += lanes.parts[i];
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
 /* The mean of a[j] · b[j], or of a[j] if b is NULL. */
