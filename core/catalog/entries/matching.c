@@ -96,7 +96,7 @@ static void mark_entries(void *context, ew_piece piece) {
 
 static ew_status run_matching(ew_task *t, const ew_input *in, ew_result *out) {
     matching m = {in->graph};
-    const uint8_t *side;
+    const uint8_t *side = NULL;
     const uint64_t *entries;
     ew_graph across;
     EW_TRY(find_sides(t, in, &side, &across));
