@@ -38,7 +38,7 @@ $(BUILD)/tests/core/%.test: $(BUILD)/tests/core/%.o $(BUILD)/tests/support.a $(B
 	@$(LINK) -o $@ $(INPUTS) $(CORE_LIBS) -lcmocka
 
 $(BUILD)/tests/%.test: $(BUILD)/tests/%.o $(BUILD)/tests/support.a $(BUILD)/tests/server.a $(BUILD)/libedgewise.a
-	@$(LINK) -o $@ $^ $(LDLIBS) -lcmocka
+	@$(LINK) -o $@ $(INPUTS) $(LDLIBS) -lcmocka
 
 # The console, in a browser. Debian's Python has Debian's Selenium.
 .PHONY: browser

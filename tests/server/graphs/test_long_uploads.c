@@ -69,7 +69,7 @@ static void weights_stay_with_their_edges(void **state) {
 static void a_failed_upload_changes_nothing(void **state) {
     char *text = edge_list(EDGES, false, false);
     const char *before = answers();
-    memcpy(text + strlen(text) - 4, "\n\"x\n", 4);
+    sprintf(text + strlen(text), "\"x\n");
     assert_status(PUT(text, "/v1/graphs/g"), 422);
     free(text);
     assert_true(strcmp(before, answers()) == 0);
@@ -80,7 +80,7 @@ static void more_edges_than_the_budget_could_index_are_refused(void **state) {
     char *text = calloc(COUNT + 1, 4);
     assert_non_null(text);
     for (size_t e = 0; e < COUNT; e++)
-        memcpy(text + 4 * e, e % 2 ? "1,2\n" : "2,3\n", 4);
+        memcpy(text + 4 * e, e % 2 ? "1,2\n" : "2,3\n", 5);
     restart_daemon(SIGTERM, "--memory 10M");
     assert_problem(PUT(text, "/v1/graphs/long"), 413, "too_large", "budget");
     free(text);
