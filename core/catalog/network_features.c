@@ -28,7 +28,7 @@ static ew_status probe(ew_task *t, const ew_input *in, json_t *items, const ew_t
  * would tie the model to this graph's ids. */
 static ew_status choose_items(ew_task *t, const ew_input *in, const ew_target *target, json_t **items) {
     enum { MAX_CELLS = 1 << 26, MIN_DIMENSIONS = 32, MAX_DIMENSIONS = 256 };
-    const double clear_gain = 0.95;
+    const double clear_gain = 0.99;
     const ew_graph *g;
     json_t *embedded;
     const char *own = ew_table_find(&in->dataset->nodes, EW_AUTO) ? EW_STRUCTURE : EW_AUTO;

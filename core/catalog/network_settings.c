@@ -84,6 +84,16 @@ bool ew_wants_paper_preset(const ew_input *in) {
     return (preset && strcmp(preset, "paper") == 0) || json_is_false(ew_arg(in, "supervised"));
 }
 
+/* Many classes need more room, given the labels to fill it. A step on the whole graph holds some twenty matrices of
+ * this width with a row for each node, so a large graph gets less. */
+static uint32_t fitted_width(const ew_architecture *design, size_t nodes, const ew_examples *e) {
+    enum { MIN_WIDTH = 16, WIDTH = 64, MANY_CLASSES = 32, MANY_LABELS = 2000, MAX_CELLS = 1 << 24 };
+    uint32_t width = e->labels.classes >= MANY_CLASSES && e->train.count >= MANY_LABELS ? 2 * WIDTH : WIDTH;
+    while (!design->batch_size && width > MIN_WIDTH && nodes * width > MAX_CELLS)
+        width /= 2;
+    return width;
+}
+
 /* The papers' settings were found for a few labels a class and a wide, sparse vector such as a bag of words. They
  * leave a network little choice but to smooth that vector over the graph, which is then the best that can be done.
  *
@@ -92,13 +102,13 @@ bool ew_wants_paper_preset(const ew_input *in) {
  * to dropout. A deep network takes longer to start learning. */
 static defaults fitted_defaults(const struct method *m, const ew_architecture *design, const ew_features *x,
                                 const ew_examples *e) {
-    enum { FEW_LABELS_A_CLASS = 40, WIDE = 128, SHALLOW = 3, WIDTH = 64 };
-    const double prior = 0.07;
+    enum { FEW_LABELS_A_CLASS = 40, WIDE = 128, SHALLOW = 3 };
+    const double prior = 0.07, most_decay = 1e-3;
     bool few = !e->numbers && !e->labels.multilabel && e->train.count <= (size_t)FEW_LABELS_A_CLASS * e->labels.classes;
     bool wide = x->columns > WIDE, deep = design->layers > SHALLOW;
     if (few && wide && x->is_sparse && !deep && !ew_relation_count(design))
         return m->paper;
-    return (defaults){.hidden = EW_MAX(WIDTH / EW_MAX(design->heads, 1), 1),
+    return (defaults){.hidden = EW_MAX(fitted_width(design, x->rows, e) / EW_MAX(design->heads, 1), 1),
                       .epochs = design->batch_size ? 0
                                 : deep             ? 1000
                                                    : 300,
@@ -107,7 +117,7 @@ static defaults fitted_defaults(const struct method *m, const ew_architecture *d
                                                      : 50,
                       .dropout = wide ? 0.5 : 0.2,
                       .learning_rate = 0.01,
-                      .weight_decay = fmin(prior / (double)e->train.count, m->paper.weight_decay + 5e-4),
+                      .weight_decay = fmin(prior / (double)e->train.count, most_decay),
                       .steps = EW_DEFAULT_STEPS,
                       .residual = true};
 }
@@ -215,6 +225,8 @@ ew_status ew_network_settings_of(ew_task *t, const ew_input *in, const ew_algori
                                                .epochs = ew_arg_integer(in, "epochs"),
                                                .patience = ew_arg_integer(in, "patience"),
                                                .seed = in->seed};
+    /* Without validation the last step counts, and with mini-batches every step is noisy. */
+    settings->training.anneals = d.residual && e && (design->batch_size || !e->val.count);
     settings->stopping = paper ? EW_STOP_BY_ACCURACY : EW_STOP_BY_RANKING;
     return EW_OK;
 }

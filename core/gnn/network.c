@@ -29,6 +29,15 @@ static size_t padded_size(const ew_matrix *m) {
     return (m->rows * m->columns + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
+/* On nodes, a residual network starts close to a linear model that answers the base scores: its norms and its last
+ * weights are small. It then learns first what a linear model would, and a deep one learns sooner. */
+static void start_small(ew_layer *l, bool last) {
+    const float scale = 0.1F;
+    l->gain.center = scale - 1;
+    if (last)
+        l->parameters[0].bound *= scale;
+}
+
 static void declare_layer(const ew_network *n, uint32_t i) {
     const ew_architecture *design = &n->design;
     ew_layer *l = &n->layers[i];
@@ -40,10 +49,12 @@ static void declare_layer(const ew_network *n, uint32_t i) {
     l->inputs = i ? l[-1].outputs : design->inputs;
     l->outputs = last ? design->outputs : design->hidden * l->heads;
     l->activation = last || l->kind == &ew_dense ? EW_LINEAR : l->kind->activation;
-    l->has_dropout = !is_projection || last || l->inputs > l->outputs; /* a few features have none to spare */
+    /* A few features have none to spare, and nor have the hidden values that a node's outputs are read from. */
+    l->has_dropout = !is_projection || (i == 0 && l->inputs > l->outputs) || (last && design->member_size);
     l->is_residual = design->residual && !is_projection;
     l->bias = ew_zero_parameter(1, l->outputs);
-    if (l->is_residual && !l->kind->weighs_self)
+    /* GIN weighs a node together with its neighbours, which serves a member but cannot tell a node from them. */
+    if (l->is_residual && (!l->kind->weighs_self || (l->kind == &ew_gin && !design->member_size)))
         l->self = ew_glorot_parameter(l->inputs, l->outputs);
     if (ew_relation_count(design) && !is_projection) {
         l->by_relation = ew_zero_parameter(ew_relation_count(design) * l->inputs, l->outputs);
@@ -52,6 +63,8 @@ static void declare_layer(const ew_network *n, uint32_t i) {
     if (design->layer_norm && !last && !is_projection)
         l->gain = ew_zero_parameter(1, l->outputs);
     l->kind->declare_parameters(design, l);
+    if (design->residual && !design->member_size)
+        start_small(l, last);
 }
 
 /* All parameters lie in one array, so that they are updated and restored at once. Each is padded to a multiple of
@@ -85,7 +98,8 @@ static void draw_weights(void *context, ew_piece piece) {
     const initialization *s = context;
     ew_random r = ew_random_stream(s->seed, piece.index);
     for (size_t i = piece.begin; i < piece.end; i++)
-        s->parameter->value.values[i] = (float)(2 * ew_random_unit(&r) - 1) * s->parameter->bound;
+        s->parameter->value.values[i] =
+            s->parameter->center + (float)(2 * ew_random_unit(&r) - 1) * s->parameter->bound;
 }
 
 ew_status ew_network_initialize(ew_network *n, uint64_t seed) {

@@ -25,7 +25,7 @@ typedef struct {
 /* A tensor that is learned. */
 typedef struct {
     ew_matrix value, gradient;
-    float bound; /* its initial values are uniform between -bound and bound */
+    float bound, center; /* its initial values are uniform within `bound` of `center` */
 } ew_parameter;
 
 /* Tensors */

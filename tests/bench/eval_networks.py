@@ -54,13 +54,24 @@ def test_figure(service: Edgewise, graph: Labelled, **params: Any) -> tuple[floa
 
 def beside_logistic_regression(name: str) -> None:
     graph = labelled(name)
+    known: dict[str, float] = {}
+
+    def logistic_regression(features: Any, seed: int) -> float:
+        """One fit to the same matrix, at the `c` with the best validation figure. Only FastRP depends on the seed."""
+        key = f"{features} {seed if len(features) > 1 else 0}"
+        if key not in known:
+            fits = [
+                service.run("g", "node_classification", features=features, c=c, seed=seed, limit=1)["summary"]
+                for c in ((0.01, 0.1, 1) if graph.features is None else (1, 10, 100))
+            ]
+            known[key] = 100 * max((fit[FIGURES[graph.measure]] for fit in fits), key=lambda f: f["val"])["test"]
+        return known[key]
+
     with Edgewise() as service:
         graph.send(service, graph.splits[0])
         for method in METHODS:
             scores, features = zip(*(test_figure(service, graph, method=method, seed=s) for s in SEEDS), strict=True)
-            linear = np.mean(
-                [test_figure(service, graph, method="linear", features=features[s], seed=s)[0] for s in SEEDS[:3]]
-            )
+            linear = np.mean([logistic_regression(features[seed], seed) for seed in SEEDS])
             figure, beside = f"{np.mean(scores):.1f} ± {np.std(scores):.1f}", f"logistic regression {linear:.1f}"
             met = bool(np.mean(scores) >= linear - 1)
             report_figure(f"{method}, {graph.measure}", name, figure, beside, f"{linear - 1:.1f}", met)
