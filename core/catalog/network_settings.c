@@ -9,7 +9,7 @@ typedef struct {
     uint32_t hidden, epochs, patience; /* 0 epochs stands for enough mini-batches to make `steps` steps */
     double dropout, learning_rate, weight_decay;
     uint32_t steps;
-    bool residual;
+    bool residual, anneals;
 } defaults;
 
 /* In the order in which a parameter selects them, with the settings of their papers. */
@@ -99,15 +99,17 @@ static uint32_t fitted_width(const ew_architecture *design, size_t nodes, const 
  *
  * Anywhere else a residual network does better, for it can also weigh a node's own features against its neighbours'.
  * Its decay falls with the labels, as a fixed prior does beside a mean loss. Only a wide input can spare much of itself
- * to dropout. A deep network takes longer to start learning. */
+ * to dropout. A deep network takes longer to start learning. R-GCN on typed edges has so many weights that with few
+ * labels it would learn them by heart through the residual path, so there it goes without. */
 static defaults fitted_defaults(const struct method *m, const ew_architecture *design, const ew_features *x,
                                 const ew_examples *e) {
     enum { FEW_LABELS_A_CLASS = 40, WIDE = 128, SHALLOW = 3 };
     const double prior = 0.07, most_decay = 1e-3;
     bool few = !e->numbers && !e->labels.multilabel && e->train.count <= (size_t)FEW_LABELS_A_CLASS * e->labels.classes;
     bool wide = x->columns > WIDE, deep = design->layers > SHALLOW;
-    if (few && wide && x->is_sparse && !deep && !ew_relation_count(design))
+    if (few && wide && x->is_sparse && !deep && m->kind != &ew_rgcn)
         return m->paper;
+    bool plain = few && !deep && design->edge_types.count > 1;
     return (defaults){.hidden = EW_MAX(fitted_width(design, x->rows, e) / EW_MAX(design->heads, 1), 1),
                       .epochs = design->batch_size ? 0
                                 : deep             ? 1000
@@ -115,11 +117,12 @@ static defaults fitted_defaults(const struct method *m, const ew_architecture *d
                       .patience = design->batch_size ? 0
                                   : deep             ? 100
                                                      : 50,
-                      .dropout = wide ? 0.5 : 0.2,
+                      .dropout = wide && !plain ? 0.5 : 0.2,
                       .learning_rate = 0.01,
                       .weight_decay = fmin(prior / (double)e->train.count, most_decay),
                       .steps = EW_DEFAULT_STEPS,
-                      .residual = true};
+                      .residual = !plain,
+                      .anneals = true};
 }
 
 /* Records the value, and takes over the reference to it, unless the parameter was given. */
@@ -226,7 +229,7 @@ ew_status ew_network_settings_of(ew_task *t, const ew_input *in, const ew_algori
                                                .patience = ew_arg_integer(in, "patience"),
                                                .seed = in->seed};
     /* Without validation the last step counts, and with mini-batches every step is noisy. */
-    settings->training.anneals = d.residual && e && (design->batch_size || !e->val.count);
+    settings->training.anneals = d.anneals && (design->batch_size || !e->val.count);
     settings->stopping = paper ? EW_STOP_BY_ACCURACY : EW_STOP_BY_RANKING;
     return EW_OK;
 }

@@ -76,7 +76,7 @@ ew_status ew_minibatch_of(ew_network *n, ew_arena *a, const ew_features *x, cons
 
 ew_status ew_minibatch_restrict_basis(ew_network *n, ew_minibatch *batch) {
     ew_sampled_subgraph *subgraph = &batch->subgraph;
-    if (!n->design.basis || ew_has_projections(&n->design) ||
+    if (!n->design.basis || ew_has_projections(&n->design) || n->design.relations ||
         subgraph->seed_count > subgraph->count / MIN_NODES_PER_SEED)
         return EW_OK;
     EW_TRY(ew_basis_rows(n->task, n->design.basis, subgraph->seed_rows, subgraph->seed_count, &batch->seed_basis));

@@ -58,7 +58,9 @@ static void declare_layer(const ew_network *n, uint32_t i) {
         l->self = ew_glorot_parameter(l->inputs, l->outputs);
     if (ew_relation_count(design) && !is_projection) {
         l->by_relation = ew_zero_parameter(ew_relation_count(design) * l->inputs, l->outputs);
-        l->by_relation.bound = ew_glorot_parameter(l->inputs, l->outputs).bound;
+        /* Beside another kind's own term they start at zero, so direction counts only as far as it is found to help. */
+        l->by_relation.bound =
+            l->kind == &ew_rgcn || design->member_size ? ew_glorot_parameter(l->inputs, l->outputs).bound : 0;
     }
     if (design->layer_norm && !last && !is_projection)
         l->gain = ew_zero_parameter(1, l->outputs);
@@ -137,7 +139,7 @@ static ew_status forward_layer(ew_workspace *ws, ew_layer *l) {
     if (l->self.value.rows)
         EW_TRY(ew_op_linear(ws, &l->x, &l->self, 1, &l->y));
     if (l->by_relation.value.rows)
-        EW_TRY(ew_op_relational_conv(ws, l->grouped, &l->x.dense, &l->by_relation, &l->relation_means, &l->y));
+        EW_TRY(ew_op_relational_conv(ws, l->grouped, &l->x, &l->by_relation, &l->relation_means, &l->y));
     if (l->gain.value.rows)
         EW_TRY(ew_op_layer_norm(ws, &l->gain, &l->norm, &l->y));
     EW_TRY(ew_op_activate(ws, l->activation, &l->bias, &l->y));
@@ -193,7 +195,7 @@ static ew_status backward_layer(ew_workspace *ws, ew_layer *l, ew_matrix dy, ew_
     if (l->self.value.rows)
         EW_TRY(ew_op_linear_backward(ws, &l->x, &l->self, &dy, dx));
     if (l->by_relation.value.rows)
-        EW_TRY(ew_op_relational_conv_backward(ws, l->grouped, &l->by_relation, &l->relation_means, &dy, dx));
+        EW_TRY(ew_op_relational_conv_backward(ws, l->grouped, &l->x, &l->by_relation, &l->relation_means, &dy, dx));
     EW_TRY(l->kind->backward(ws, l, &dy, dx));
     if (!dx)
         return EW_OK;

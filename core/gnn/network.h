@@ -6,8 +6,8 @@
  * has weights for a node's own row, and adds its input to its output. With layer norm, a dozen such layers train well.
  * Source: Luo, Shi and Wu, "Classic GNNs are Strong Baselines: Reassessing GNNs for Node Classification", 2024.
  *
- * A network with relations (relations.h) has those two dense layers too, and each layer between them adds the mean over
- * a node's neighbours under each relation, times that relation's weights. That is how direction reaches every kind.
+ * In a network with relations (relations.h), each layer adds the mean over a node's neighbours under each relation,
+ * times that relation's weights. That is how direction reaches every kind. R-GCN always has the two dense layers.
  *
  * train.h fits the weights. sampler.h chooses the nodes and edges of a pass, layers/ holds the kinds of layer, and
  * ops.h the operations that they are made of. */
@@ -63,7 +63,7 @@ static inline uint32_t ew_relation_count(const ew_architecture *design) {
 
 /* Whether a dense layer comes before the design's `layers`, and one after them. */
 static inline bool ew_has_projections(const ew_architecture *design) {
-    return design->residual || ew_relation_count(design) > 0 || design->member_size || design->edge_inputs;
+    return design->residual || design->kind == &ew_rgcn || design->member_size || design->edge_inputs;
 }
 
 typedef struct {

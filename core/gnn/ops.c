@@ -117,42 +117,75 @@ static ew_matrix groups_of(const ew_grouped_hop *hop, uint32_t relation, const e
     return ew_rows_of(m, hop->starts[relation], hop->starts[relation + 1] - hop->starts[relation]);
 }
 
-ew_status ew_op_relational_conv(ew_workspace *ws, const ew_grouped_hop *hop, const ew_matrix *x, const ew_parameter *w,
-                                ew_matrix *saved, ew_matrix *y) {
+/* The rows of the means that belong to one relation. */
+static ew_sparse means_of(const ew_grouped_hop *hop, uint32_t relation) {
+    ew_sparse means = hop->means.edges;
+    means.offsets += hop->starts[relation];
+    means.rows = hop->starts[relation + 1] - hop->starts[relation];
+    return means;
+}
+
+static ew_parameter weights_of(const ew_parameter *w, uint32_t relation, size_t inputs) {
+    ew_parameter own = {ew_rows_of(&w->value, relation * inputs, inputs)};
+    if (w->gradient.values)
+        own.gradient = ew_rows_of(&w->gradient, relation * inputs, inputs);
+    return own;
+}
+
+/* A dense x is averaged first, for all relations at once. A sparse one is multiplied first, relation by relation. */
+ew_status ew_op_relational_conv(ew_workspace *ws, const ew_grouped_hop *hop, const ew_features *x,
+                                const ew_parameter *w, ew_matrix *saved, ew_matrix *y) {
     assert(w->value.rows == hop->relations * x->columns && y->rows == hop->owners.edges.columns);
+    size_t groups = hop->means.edges.rows;
     ew_matrix messages;
-    EW_TRY(ew_op_new(ws, hop->means.edges.rows, x->columns, saved));
-    EW_TRY(ew_op_new(ws, saved->rows, y->columns, &messages));
-    EW_TRY(ew_op_spmm(ws, 1, &hop->means.edges, x, 0, saved));
+    EW_TRY(ew_op_new(ws, groups, y->columns, &messages));
+    EW_TRY(x->is_sparse ? ew_op_new(ws, x->rows, y->columns, saved) : ew_op_new(ws, groups, x->columns, saved));
+    if (!x->is_sparse)
+        EW_TRY(ew_op_spmm(ws, 1, &hop->means.edges, &x->dense, 0, saved));
     for (uint32_t r = 0; r < hop->relations; r++) {
-        ew_matrix means = groups_of(hop, r, saved), own = groups_of(hop, r, &messages);
-        ew_matrix weights = ew_rows_of(&w->value, r * x->columns, x->columns);
-        if (means.rows)
-            EW_TRY(ew_op_gemm(ws, 1, &means, &weights, 0, &own));
+        ew_matrix own = groups_of(hop, r, &messages);
+        ew_parameter weights = weights_of(w, r, x->columns);
+        ew_sparse means = means_of(hop, r);
+        if (own.rows && x->is_sparse) {
+            EW_TRY(ew_op_linear(ws, x, &weights, 0, saved));
+            EW_TRY(ew_op_spmm(ws, 1, &means, saved, 0, &own));
+        } else if (own.rows) {
+            ew_matrix averaged = groups_of(hop, r, saved);
+            EW_TRY(ew_op_gemm(ws, 1, &averaged, &weights.value, 0, &own));
+        }
     }
     return ew_op_spmm(ws, 1, &hop->owners.transposed, &messages, 1, y);
 }
 
-ew_status ew_op_relational_conv_backward(ew_workspace *ws, const ew_grouped_hop *hop, ew_parameter *w, ew_matrix *saved,
-                                         const ew_matrix *dy, ew_matrix *dx) {
-    assert(hop->means.transposed.offsets);
-    size_t inputs = saved->columns;
-    ew_matrix d_messages, transposed, d_sources = ew_rows_of(dx, 0, hop->means.edges.columns);
-    EW_TRY(ew_op_new(ws, saved->rows, dy->columns, &d_messages));
-    EW_TRY(ew_op_new(ws, dy->columns, inputs, &transposed));
+ew_status ew_op_relational_conv_backward(ew_workspace *ws, const ew_grouped_hop *hop, const ew_features *x,
+                                         ew_parameter *w, ew_matrix *saved, const ew_matrix *dy, ew_matrix *dx) {
+    assert(hop->means.transposed.offsets && !(x->is_sparse && dx));
+    ew_matrix d_messages, transposed;
+    EW_TRY(ew_op_new(ws, hop->means.edges.rows, dy->columns, &d_messages));
+    EW_TRY(ew_op_new(ws, dy->columns, dx ? x->columns : 0, &transposed));
     EW_TRY(ew_op_spmm(ws, 1, &hop->owners.edges, dy, 0, &d_messages));
     for (uint32_t r = 0; r < hop->relations; r++) {
-        ew_matrix means = groups_of(hop, r, saved), d_own = groups_of(hop, r, &d_messages);
-        ew_matrix weights = ew_rows_of(&w->value, r * inputs, inputs);
-        ew_matrix d_weights = ew_rows_of(&w->gradient, r * inputs, inputs);
-        if (!means.rows) {
-            EW_TRY(ew_op_fill(ws, 0, &d_weights));
-            continue;
+        ew_matrix d_own = groups_of(hop, r, &d_messages);
+        ew_parameter weights = weights_of(w, r, x->columns);
+        ew_sparse means = means_of(hop, r);
+        if (!d_own.rows) {
+            EW_TRY(ew_op_fill(ws, 0, &weights.gradient));
+        } else if (x->is_sparse) {
+            ew_matrix d_product = ew_rows_of(saved, 0, means.columns);
+            EW_TRY(ew_op_spmm_tn(ws, &means, &d_own, &d_product));
+            EW_TRY(ew_op_linear_backward(ws, x, &weights, &d_product, NULL));
+        } else {
+            ew_matrix averaged = groups_of(hop, r, saved);
+            EW_TRY(ew_op_gemm_tn(ws, &averaged, &d_own, &weights.gradient));
+            if (!dx)
+                continue;
+            ew_matrix_transpose(&weights.value, &transposed);
+            EW_TRY(ew_op_gemm(ws, 1, &d_own, &transposed, 0, &averaged)); /* their gradient takes their place */
         }
-        EW_TRY(ew_op_gemm_tn(ws, &means, &d_own, &d_weights));
-        ew_matrix_transpose(&weights, &transposed);
-        EW_TRY(ew_op_gemm(ws, 1, &d_own, &transposed, 0, &means)); /* their gradient takes their place */
     }
+    if (!dx)
+        return EW_OK;
+    ew_matrix d_sources = ew_rows_of(dx, 0, hop->means.edges.columns);
     return ew_op_spmm(ws, 1, &hop->means.transposed, saved, 1, &d_sources);
 }
 

@@ -73,12 +73,12 @@ ew_status ew_op_graph_conv_backward(ew_workspace *ws, const ew_hop *hop, const e
                                     ew_matrix *saved, const ew_matrix *dy, ew_matrix *dx);
 
 /* y[targets, out] += Σ_r A_r · x[sources, in] · w_r, where A_r takes the mean over each target's neighbours under
- * relation r, and w[relations · in, out] has the w_r one below the other. `saved` receives the means, which backward
- * needs and overwrites. Backward adds to dx[sources, in]. */
-ew_status ew_op_relational_conv(ew_workspace *ws, const ew_grouped_hop *hop, const ew_matrix *x, const ew_parameter *w,
-                                ew_matrix *saved, ew_matrix *y);
-ew_status ew_op_relational_conv_backward(ew_workspace *ws, const ew_grouped_hop *hop, ew_parameter *w, ew_matrix *saved,
-                                         const ew_matrix *dy, ew_matrix *dx);
+ * relation r, and w[relations · in, out] has the w_r one below the other. `saved` receives what backward needs
+ * and overwrites. Backward adds to dx[sources, in] unless that is NULL, as it must be for a sparse x. */
+ew_status ew_op_relational_conv(ew_workspace *ws, const ew_grouped_hop *hop, const ew_features *x,
+                                const ew_parameter *w, ew_matrix *saved, ew_matrix *y);
+ew_status ew_op_relational_conv_backward(ew_workspace *ws, const ew_grouped_hop *hop, const ew_features *x,
+                                         ew_parameter *w, ew_matrix *saved, const ew_matrix *dy, ew_matrix *dx);
 
 /* Pointwise */
 
