@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "core/catalog/pairs.h"
+#include "core/dataset/near_miss.h"
 
 static const ew_param *param_of(const ew_input *in, const char *name) {
     const ew_param *p = ew_param_find((ew_param_lists){ew_own_params(in->algorithm), ew_common_params, NULL}, name);
@@ -93,7 +94,7 @@ ew_status ew_arg_nodes(ew_task *t, const ew_input *in, const char *name, ew_node
     EW_NEW(t, *nodes, *count);
     for (size_t i = 0; i < *count; i++) {
         const json_t *id = json_is_array(ids) ? json_array_get(ids, i) : ids;
-        EW_TRY(ew_node_require(t, &index, name, ew_text_of(json_string_value(id)), *nodes + i));
+        EW_TRY(ew_node_require(t, in->dataset, &index, name, ew_text_of(json_string_value(id)), *nodes + i));
     }
     return EW_OK;
 }
@@ -105,7 +106,5 @@ ew_status ew_arg_pairs(ew_task *t, const ew_input *in, const char *name, ew_node
     *count = 0;
     if (!pairs)
         return EW_OK;
-    ew_dictionary index;
-    EW_TRY(ew_node_index(t, in->dataset, &index));
-    return ew_pairs_find(t, pairs, &index, name, sources, targets, count);
+    return ew_pairs_find(t, pairs, in->dataset, name, sources, targets, count);
 }

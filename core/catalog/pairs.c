@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/catalog/packed_pairs.h"
+#include "core/dataset/near_miss.h"
 #include "core/io/json/tokenizer.h"
 
 enum { BYTES_PER_PIECE = 1 << 17 };
@@ -89,11 +90,13 @@ static void find_pairs(void *context, ew_piece piece) {
     (void)find_pairs_of(context, piece);
 }
 
-ew_status ew_pairs_find(ew_task *t, const json_t *pairs, const ew_dictionary *index, const char *parameter,
-                        ew_node **sources, ew_node **targets, size_t *count) {
+ew_status ew_pairs_find(ew_task *t, const json_t *pairs, const ew_dataset *d, const char *parameter, ew_node **sources,
+                        ew_node **targets, size_t *count) {
     if (json_is_array(pairs))
         EW_JSON(t, pairs, pack(t, pairs));
-    lookup f = {t, .text = ew_packed_pairs_text(pairs), .index = index};
+    ew_dictionary index;
+    EW_TRY(ew_node_index(t, d, &index));
+    lookup f = {t, .text = ew_packed_pairs_text(pairs), .index = &index};
     ew_pieces pieces = ew_pieces_of(f.text.length, BYTES_PER_PIECE);
     EW_NEW(t, f.chunks, pieces.count + 1);
     EW_TRY(ew_for(t, pieces, count_pairs, &f));
@@ -105,7 +108,7 @@ ew_status ew_pairs_find(ew_task *t, const json_t *pairs, const ew_dictionary *in
     EW_TRY(ew_for(t, pieces, find_pairs, &f));
     for (const chunk *s = f.chunks; s < f.chunks + pieces.count; s++)
         if (s->unknown)
-            return ew_fail_param(t, EW_UNKNOWN_NODE, parameter, "The graph has no node '%.120s'.", s->unknown);
+            return ew_fail_unknown_node(t, d, parameter, ew_text_of(s->unknown));
     *sources = f.ends[0];
     *targets = f.ends[1];
     return EW_OK;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/catalog/json.h"
+#include "core/dataset/dataset.h"
 #include "core/io/print.h"
 
 /* Packs ids, a source and then its target. It starts as {.text.task = t}. */
@@ -17,5 +18,5 @@ void ew_pairs_add(ew_pair_packer *packer, ew_text id);
 json_t *ew_pairs_finish(ew_pair_packer *packer);
 
 /* The nodes of a checked list, packed or not, which the user gave in `parameter`. Errors: EW_UNKNOWN_NODE. */
-ew_status ew_pairs_find(ew_task *t, const json_t *pairs, const ew_dictionary *index, const char *parameter,
-                        ew_node **sources, ew_node **targets, size_t *count);
+ew_status ew_pairs_find(ew_task *t, const json_t *pairs, const ew_dataset *d, const char *parameter, ew_node **sources,
+                        ew_node **targets, size_t *count);

@@ -103,13 +103,6 @@ ew_status ew_node_index(ew_task *t, const ew_dataset *d, ew_dictionary *index) {
     return EW_OK;
 }
 
-ew_status ew_node_require(ew_task *t, const ew_dictionary *index, const char *parameter, ew_text id, ew_node *node) {
-    *node = ew_dictionary_find(index, id);
-    if (*node == EW_NONE)
-        return ew_fail_param(t, EW_UNKNOWN_NODE, parameter, "The graph has no node '%.*s'.", EW_SHOW(id));
-    return EW_OK;
-}
-
 ew_status ew_stored_edge_rows(ew_task *t, const ew_dataset *d, size_t **rows) {
     const uint8_t *has = d->stored_edges.keep;
     EW_NEW(t, *rows, d->edges.rows);

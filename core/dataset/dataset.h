@@ -72,9 +72,6 @@ ew_status ew_remember(ew_task *t, const ew_dataset *d, const char *key, ew_memo_
 /* An index of the node ids. */
 ew_status ew_node_index(ew_task *t, const ew_dataset *d, ew_dictionary *index);
 
-/* The node with this id, which the user gave in `parameter`. Errors: EW_UNKNOWN_NODE, naming it. */
-ew_status ew_node_require(ew_task *t, const ew_dictionary *index, const char *parameter, ew_text id, ew_node *node);
-
 /* The part of a dataset that two masks keep; NULL keeps all. An edge goes when either of its ends does. The nodes
  * that stay are numbered afresh, in order, and (*original)[u] is the number that u had; with no node mask they keep
  * their numbers and *original is NULL. Members stay. The part remembers nothing, and borrows from the whole. All

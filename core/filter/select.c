@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "core/dataset/join_rows.h"
+#include "core/dataset/near_miss.h"
 #include "core/filter/expression.h"
 #include "core/table/order.h"
 
@@ -115,7 +116,7 @@ static ew_status scalar_named(ew_task *t, query_state *s, const char *parameter,
 }
 
 /* Keeps the rows that begin with one of the nodes, or have it as their `target`. A path counts by its first node. */
-static ew_status filter_nodes(ew_task *t, query_state *s, ew_names ids) {
+static ew_status filter_nodes(ew_task *t, query_state *s, const ew_dataset *graph, ew_names ids) {
     const ew_column *first = s->table->columns, *target = ew_table_find(s->table, "target");
     if (first->type != EW_NODE)
         return ew_fail_param(t, EW_INVALID_PARAMETER, "node", "The rows of this table do not belong to nodes.");
@@ -125,7 +126,7 @@ static ew_status filter_nodes(ew_task *t, query_state *s, ew_names ids) {
     EW_NEW(t, wanted, index.strings.count);
     for (size_t i = 0; i < ids.count; i++) {
         ew_node node;
-        EW_TRY(ew_node_require(t, &index, "node", ew_text_of(ids.items[i]), &node));
+        EW_TRY(ew_node_require(t, graph, &index, "node", ew_text_of(ids.items[i]), &node));
         wanted[node] = 1;
     }
     ew_condition ends[2] = {{*first, EW_HAS_STRING, .strings = wanted, .depth = 1}};
@@ -290,13 +291,14 @@ ew_status ew_select(ew_task *t, const ew_dataset *d, const ew_table *table, cons
                     ew_selection *chosen) {
     assert(table->count > 0);
     query_state s = {.dataset = d, .table = table, .known = *table, .mask = {table->rows}};
+    const ew_dataset *graph = query->graph ? query->graph : d;
     *chosen = ew_select_all(table);
     if (ew_query_names_columns(query))
-        EW_TRY(list_known_columns(t, &s, query->graph ? query->graph : d));
+        EW_TRY(list_known_columns(t, &s, graph));
     if (query->columns.count)
         EW_TRY(choose_columns(t, &s, query->columns, &chosen->table));
     if (query->nodes.count)
-        EW_TRY(filter_nodes(t, &s, query->nodes));
+        EW_TRY(filter_nodes(t, &s, graph, query->nodes));
     if (query->where.count)
         EW_TRY(filter_where(t, &s, query->where));
     if (query->candidate_filter)

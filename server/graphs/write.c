@@ -3,6 +3,7 @@
 #include "core/catalog/pairs.h"
 #include "core/dataset/change.h"
 #include "core/dataset/join.h"
+#include "core/dataset/near_miss.h"
 #include "core/generate/karate.h"
 #include "core/io/infer/earlier.h"
 #include "server/cache/columns.h"
@@ -150,9 +151,9 @@ static ew_status read_removal(ew_task *t, const ew_graph_write *w, const ew_data
     EW_TRY(ew_json_names(t, json_object_get(w->args, "nodes"), &ids));
     EW_NEW(t, nodes, ids.count);
     for (size_t i = 0; i < ids.count; i++)
-        EW_TRY(ew_node_require(t, &index, "nodes", ew_text_of(ids.items[i]), &nodes[i]));
+        EW_TRY(ew_node_require(t, d, &index, "nodes", ew_text_of(ids.items[i]), &nodes[i]));
     if (edges)
-        EW_TRY(ew_pairs_find(t, edges, &index, "edges", &sources, &targets, &pairs));
+        EW_TRY(ew_pairs_find(t, edges, d, "edges", &sources, &targets, &pairs));
     *removal = (ew_removal){nodes, ids.count, sources, targets, pairs};
     EW_TRY(mask_members(t, w, d, &removal->members));
     if (ids.count + pairs == 0 && !removal->members)

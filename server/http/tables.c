@@ -141,10 +141,15 @@ bool ew_names_columns(const ew_request *r) {
 static ew_status select_rows(ew_request *r, const ew_dataset *d, const ew_table *table, ew_query query,
                              ew_selection *selection) {
     ew_dataset now;
-    if (d->nodes.count == 0 && ew_query_names_columns(&query)) {
-        EW_TRY(ew_load_current(&r->task, r->service->ctx, d, &now));
-        query.graph = &now;
+    bool has_columns = d->nodes.count > 0;
+    if (has_columns || !ew_query_names_columns(&query)) {
+        ew_status status = ew_select(&r->task, d, table, &query, selection);
+        if (has_columns || status != EW_UNKNOWN_NODE)
+            return status;
+        ew_task_recover(&r->task); /* to fail again with the graph at hand, whose labels may show what was meant */
     }
+    EW_TRY(ew_load_current(&r->task, r->service->ctx, d, &now));
+    query.graph = &now;
     return ew_select(&r->task, d, table, &query, selection);
 }
 

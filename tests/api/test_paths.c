@@ -163,11 +163,28 @@ static void eccentricity_stays_within_a_component(void **state) {
     assert_contains(string_in(r, "notes.0"), "2 strong components");
 }
 
-API_TESTS(API_TEST(lengths_tie_though_their_sums_differ), API_TEST(a_length_may_be_zero),
-          API_TEST(hops_on_a_weighted_graph_get_a_note), API_TEST(a_negative_length_is_refused),
-          API_TEST(a_repeated_edge_is_one_path), API_TEST(the_sample_graph_has_its_known_scores),
-          API_TEST(closeness_measures_from_the_node), API_TEST(shortest_paths_lead_back_to_the_source),
-          API_TEST(paths_start_at_the_nearest_of_several_sources), API_TEST(lengths_may_be_negative_but_cycles_may_not),
-          API_TEST(with_time_a_path_arrives_as_early_as_it_can),
+static void a_unique_label_is_offered_wherever_a_node_is_named(void **state) {
+    const char *hint = "Did you mean '2', which has that label?";
+    upload("\n1,2\n2,3\n", false);
+    assert_status(POST("id,label\n1,Bob\n2,Ada\n3,Bob\n", "/v1/graphs/g/nodes"), 200);
+    assert_status(run("fastrp?name=vectors"), 200);
+    const char *const runs[] = {"shortest_paths?source=Ada", "distances?targets=ada", "link_scores?pairs=1,Ada",
+                                "degree?node=Ada"};
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++)
+        assert_problem(run(runs[i]), 422, "unknown_node", hint);
+    const char *const reads[] = {"graphs/g/nodes?node=Ada", "graphs/g/export?around=Ada",
+                                 "jobs/vectors/result?node=Ada", "jobs/vectors/nearest?node=Ada"};
+    for (size_t i = 0; i < sizeof reads / sizeof *reads; i++)
+        assert_problem(GET("/v1/%s", reads[i]), 422, "unknown_node", hint);
+    assert_problem(POST("{\"nodes\": [\"Ada\"]}", "/v1/graphs/g/remove"), 422, "unknown_node", hint);
+    assert_string_equal(string_in(run("shortest_paths?source=Bob"), "detail"), "The graph has no node 'Bob'.");
+}
+
+API_TESTS(API_TEST(a_unique_label_is_offered_wherever_a_node_is_named), API_TEST(lengths_tie_though_their_sums_differ),
+          API_TEST(a_length_may_be_zero), API_TEST(hops_on_a_weighted_graph_get_a_note),
+          API_TEST(a_negative_length_is_refused), API_TEST(a_repeated_edge_is_one_path),
+          API_TEST(the_sample_graph_has_its_known_scores), API_TEST(closeness_measures_from_the_node),
+          API_TEST(shortest_paths_lead_back_to_the_source), API_TEST(paths_start_at_the_nearest_of_several_sources),
+          API_TEST(lengths_may_be_negative_but_cycles_may_not), API_TEST(with_time_a_path_arrives_as_early_as_it_can),
           API_TEST(distances_has_a_row_for_every_source_and_target), API_TEST(k_shortest_paths_come_shortest_first),
           API_TEST(eccentricity_stays_within_a_component))

@@ -52,11 +52,9 @@ static ew_status find_job(ew_task *t, void *context, const char *name, const ew_
 }
 
 static ew_status try_pairs(ew_task *t, const json_t *pairs) {
-    ew_dictionary index;
     ew_node *sources, *targets;
     size_t count;
-    EW_TRY(ew_node_index(t, trial_graph(), &index));
-    return pairs ? ew_pairs_find(t, pairs, &index, "pairs", &sources, &targets, &count) : EW_OK;
+    return pairs ? ew_pairs_find(t, pairs, trial_graph(), "pairs", &sources, &targets, &count) : EW_OK;
 }
 
 static ew_status try_parameters(ew_task *t, const ew_algorithm *algorithm, const json_t *given) {

@@ -1,6 +1,7 @@
 /* Getting a graph out, whole or in part, with the results of jobs on it. */
 #include "core/catalog/filters.h"
 #include "core/dataset/join.h"
+#include "core/dataset/near_miss.h"
 #include "core/dataset/subgraph.h"
 #include "core/io/write_graph.h"
 #include "server/http/conditions.h"
@@ -65,7 +66,7 @@ static ew_status take_neighborhood(ew_task *t, const ew_request *r, const ew_dat
     EW_TRY(ew_node_index(t, d, &index));
     EW_NEW(t, centres, ids.count);
     for (size_t i = 0; i < ids.count; i++)
-        EW_TRY(ew_node_require(t, &index, "around", ew_text_of(ids.items[i]), &centres[i]));
+        EW_TRY(ew_node_require(t, d, &index, "around", ew_text_of(ids.items[i]), &centres[i]));
     return ew_subgraph_around(t, d, centres, ids.count, (uint64_t)ew_json_integer_at(r->args, "hops"), max_nodes,
                               subgraph);
 }

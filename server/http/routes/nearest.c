@@ -1,5 +1,6 @@
 /* Cosine neighbours in a job's vectors. */
 #include "core/catalog/untrained.h"
+#include "core/dataset/near_miss.h"
 #include "core/embed/knn.h"
 #include "core/table/order.h"
 #include "server/http/tables.h"
@@ -23,7 +24,8 @@ static const ew_column *vectors_of(const ew_table *table) {
     return found;
 }
 
-static ew_status find_row(ew_task *t, const ew_result *result, ew_text id, size_t *row) {
+static ew_status find_row(ew_request *r, const ew_result *result, ew_text id, size_t *row) {
+    ew_task *t = &r->task;
     const ew_table *table = &result->table;
     const uint32_t *numbers = table->columns->values;
     uint32_t number;
@@ -38,7 +40,13 @@ static ew_status find_row(ew_task *t, const ew_result *result, ew_text id, size_
     for (*row = number < table->rows && numbers[number] == number ? number : 0; *row < table->rows; ++*row)
         if (numbers[*row] == number)
             return EW_OK;
-    return ew_fail_param(t, EW_UNKNOWN_NODE, "node", "The job has no vector for '%.*s'.", EW_SHOW(id));
+    const char *hint = "";
+    if (number == EW_NONE && table->columns->type == EW_NODE) {
+        ew_dataset now;
+        EW_TRY(ew_load_current(t, r->service->ctx, &result->dataset, &now));
+        hint = ew_label_hint(t, &now, id);
+    }
+    return ew_fail_param(t, EW_UNKNOWN_NODE, "node", "The job has no vector for '%.*s'.%s", EW_SHOW(id), hint);
 }
 
 /* The table of every row's id and `similarity`, which the filters may read. */
@@ -100,7 +108,7 @@ static ew_status get_nearest(ew_task *t, ew_request *r) {
     size_t row;
     ew_table *nearest;
     ew_result *source; /* the reply names the job, but the job's summary and notes are not about this table */
-    EW_TRY(find_row(t, result, ew_text_of(json_string_value(json_array_get(nodes, 0))), &row));
+    EW_TRY(find_row(r, result, ew_text_of(json_string_value(json_array_get(nodes, 0))), &row));
     EW_NEW(t, nearest, 1);
     EW_TRY(find_nearest(r, result, vectors, row, nearest));
     EW_NEW(t, source, 1);
