@@ -7,7 +7,7 @@
 #include "core/centrality/pagerank.h"
 #include "core/linalg/graph_matrix.h"
 
-enum { FIRST_BITS = 10 };
+enum { FIRST_BITS = 10, DIRECT_RATIO = 8 };
 
 typedef struct {
     double residual;
@@ -15,8 +15,8 @@ typedef struct {
     ew_node key; /* the node plus 1; 0 in an empty cell */
 } cell;
 
-/* The nodes that one source has touched, by open addressing. Once a table has a cell for every node of the graph it
- * stops growing, and node u is in cell u. */
+/* The nodes that one source has touched, by open addressing. Once a table would have a cell for one node of the graph
+ * in DIRECT_RATIO, it gets one for each, and node u is in cell u. */
 typedef struct {
     size_t size, count;
     unsigned bits; /* the size is 2^bits, unless it is n */
@@ -61,12 +61,12 @@ static inline size_t place_of(const node_table *table, ew_node u) {
 
 /* Makes room for so many more nodes, with at least half of the cells left empty. */
 static ew_status reserve(ew_task *t, const ew_graph *g, node_table *table, size_t more) {
-    if (table->direct || 2 * (table->count + more) <= table->size)
+    if (table->cells && (table->direct || 2 * (table->count + more) <= table->size))
         return EW_OK;
     node_table larger = {.count = table->count, .bits = FIRST_BITS};
     while ((size_t)1 << larger.bits < 2 * (table->count + more))
         larger.bits++;
-    larger.direct = (size_t)8 << larger.bits >= g->n;
+    larger.direct = (size_t)DIRECT_RATIO << larger.bits >= g->n;
     larger.size = larger.direct ? g->n : (size_t)1 << larger.bits;
     EW_NEW(t, larger.cells, larger.size);
     EW_NEW(t, larger.pushed, larger.size);

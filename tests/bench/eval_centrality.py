@@ -23,7 +23,8 @@ def differences(service: Edgewise, graph: Graph) -> dict[str, float]:
     """For each measure the largest difference, as a share of the largest score."""
     import networkx as nx
 
-    edges, found = untidy(graph), {}
+    edges = untidy(graph)
+    found: dict[str, float] = {}
     peer = nx.DiGraph() if graph.directed else nx.Graph()
     for u, v, weight in edges:
         before = peer.get_edge_data(u, v, {"weight": 0, "length": weight})
