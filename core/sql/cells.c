@@ -8,7 +8,18 @@ static int byte_at(ew_text text, size_t at) {
     return at + 1 == text.length && text.bytes[at] == 'Z' ? -1 : (unsigned char)text.bytes[at];
 }
 
+/* How many digits more than four a year has. An offset can carry the last day of 9999 into such a year. */
+static int extra_year_digits(ew_text text) {
+    size_t at = 0;
+    while (at < text.length && text.bytes[at] >= '0' && text.bytes[at] <= '9')
+        at++;
+    return at > 4 && at < text.length && text.bytes[at] == '-' ? (int)at - 4 : 0;
+}
+
 int ew_sql_compare_times(ew_text a, ew_text b) {
+    int longer = extra_year_digits(a) - extra_year_digits(b);
+    if (longer)
+        return longer;
     size_t at = 0;
     while (at + 1 < a.length && at + 1 < b.length && a.bytes[at] == b.bytes[at])
         at++;

@@ -15,7 +15,7 @@
 #include "core/io/print.h"
 
 /* The order of bytes, but for a final Z, which comes before all others: 09:30:00Z is before 09:30:00.250Z. A later time
- * so has a greater text, and the times that pass a comparison with any text are a range. */
+ * so has a greater text, and the times that pass a comparison with any text are a range. Years after 9999 come last. */
 int ew_sql_compare_times(ew_text a, ew_text b);
 
 /* The value of a scalar cell of numbers. The printer is scratch. */

@@ -233,8 +233,8 @@ static ew_standing compare_number(const ew_column *cell, const void *bound) {
 static ew_standing compare_time(const ew_column *cell, const void *bound) {
     const comparison *c = bound;
     int64_t time = *(const int64_t *)cell->values, day = (int64_t)EW_SECONDS_A_DAY * EW_MICROSECONDS;
-    if (time < ew_day_of((ew_date){0, 1, 1}) * day || time >= ew_day_of((ew_date){10000, 1, 1}) * day)
-        return time < 0 ? EW_BELOW : EW_ABOVE;
+    if (time < ew_day_of((ew_date){0, 1, 1}) * day) /* its text begins with a minus */
+        return EW_BELOW;
     c->scratch->text.size = 0;
     ew_print_time(c->scratch, time);
     return standing_of(ew_sql_compare_times((ew_text){c->scratch->text.data, c->scratch->text.size}, c->text));

@@ -15,7 +15,8 @@ static const int64_t integers[] = {0,         1,         -1,           3, 10, 10
                                    INT64_MAX, INT64_MIN, INT64_MAX - 1};
 static const double numbers[] = {0,      -0.0,    0.1, 0.3,      1,        2.5, 3, 1000, -1e-300, 9007199254740992.0,
                                  0x1p63, DBL_MAX, NAN, INFINITY, -INFINITY};
-static const int64_t offsets[] = {0, 1, -1, 1000, 250000, 250001, 1000000, 86400000000, -2000000000000000};
+static const int64_t offsets[] = {
+    0, 1, -1, 1000, 250000, 250001, 1000000, 86400000000, -2000000000000000, 251653564800000000};
 static const char *const texts[] = {"", "3", "3.0", "10", "DE", "de", "it's", "é", "0.1", "1", "1000.0", "-1"};
 
 static const char *const names[] = {"i", "u", "f", "d", "b", "time", "text", "\"a \"\"b\"", "[i]", "`d`"};
@@ -66,6 +67,7 @@ static const char *const times[] = {"'2025'",
                                     "'2025-05-31T23:59:59.999999Z'",
                                     "'2025-06-01T00:00:00+02:00'",
                                     "'2025-13'",
+                                    "'10000-01-01T00:00:00Z'",
                                     "'0'",
                                     "'99999'",
                                     "'2025-06-02T00:00:00ZZ'"};
