@@ -15,6 +15,7 @@ ew_parameter *ew_layer_parameter(ew_layer *l, uint32_t index, const char **name)
 /* First come each layer's own parameters and its bias, and then those that the network adds to the layers. */
 static ew_parameter *parameter_of(const ew_network *n, size_t index) {
     const char *name;
+    assert(n->depth > 0);
     size_t own = (size_t)n->depth * EW_KIND_PARAMETERS;
     if (index < own)
         return ew_layer_parameter(&n->layers[index / EW_KIND_PARAMETERS], index % EW_KIND_PARAMETERS, &name);
