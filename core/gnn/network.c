@@ -15,11 +15,10 @@ ew_parameter *ew_layer_parameter(ew_layer *l, uint32_t index, const char **name)
 /* First come each layer's own parameters and its bias, and then those that the network adds to the layers. */
 static ew_parameter *parameter_of(const ew_network *n, size_t index) {
     const char *name;
-    assert(n->depth > 0);
-    size_t own = (size_t)n->depth * EW_KIND_PARAMETERS;
+    size_t depth = EW_MAX(n->depth, 1), own = depth * EW_KIND_PARAMETERS;
     if (index < own)
         return ew_layer_parameter(&n->layers[index / EW_KIND_PARAMETERS], index % EW_KIND_PARAMETERS, &name);
-    return ew_layer_parameter(&n->layers[index % n->depth], index / n->depth, &name);
+    return ew_layer_parameter(&n->layers[index % depth], index / depth, &name);
 }
 
 static size_t parameter_count(const ew_network *n) {
