@@ -2,7 +2,7 @@
 #include "tests/support/api.h"
 
 static void a_list_leaves_out_long_values(void **state) {
-    assert_status(POST(NULL, "/v1/graphs/karate/run/gcn?epochs=200&hidden=2&name=network&limit=0"), 200);
+    assert_status(POST(NULL, "/v1/graphs/karate/run/gcn?preset=paper&hidden=2&name=network&limit=0"), 200);
     const reply *list = GET("/v1/jobs"), *job = GET("/v1/jobs/network");
     assert_int_equal(json_array_size(json_at(job, "summary.history")), 200);
     assert_null(json_at(list, "jobs.0.summary.history"));
