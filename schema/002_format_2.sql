@@ -1,5 +1,21 @@
 -- From format 1 to format 2. server/store/migrate.c then rewrites the bundles, in the same transaction.
 
+-- `record` is the token as the API shows it, and `digest` the SHA-256 of its secret. A revoked one has neither that nor
+-- a name.
+CREATE TABLE tokens (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    name   TEXT UNIQUE,
+    digest BLOB,
+    record TEXT NOT NULL
+) STRICT;
+
+-- A job is seen by the tokens whose prefix begins `filed_under`. It runs within the limits of `token`, which is 0 for
+-- the daemon's own.
+ALTER TABLE jobs ADD COLUMN filed_under TEXT NOT NULL DEFAULT '';
+ALTER TABLE jobs ADD COLUMN token INTEGER NOT NULL DEFAULT 0;
+UPDATE jobs SET filed_under = coalesce(name, wants_name, iif(json_remove(inputs, '$.revision') = '{}', graph, ''));
+CREATE INDEX jobs_by_filing ON jobs (filed_under);
+
 -- A finished job holds only its result, which has the ids that it needs.
 UPDATE jobs SET inputs = '{}' WHERE state NOT IN ('queued', 'running');
 DELETE FROM holds WHERE EXISTS (

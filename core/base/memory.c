@@ -128,7 +128,7 @@ static bool wait_for_room(ew_task *root, size_t bytes, size_t wanted) {
 /* Takes `bytes` from the budget, now or after waiting. With them the task would hold `wanted`. */
 static ew_status grant(ew_task *t, size_t bytes, size_t wanted) {
     ew_task *root = t->root;
-    if (wanted > t->budget->limit ||
+    if (wanted > t->budget->limit || (root->memory_limit && wanted > root->memory_limit) ||
         (root->failing_allocation > 0 && atomic_fetch_sub(&root->failing_allocation, 1) == 1))
         return ew_fail_too_large(t, wanted);
     bool may_overdraw = wanted <= SMALL || (bytes <= SMALL && t->budget->used <= t->budget->limit + OVERDRAFT);

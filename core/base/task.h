@@ -53,6 +53,8 @@ typedef struct ew_task {
     size_t wanted;         /* the most of held, with any request that was refused */
     atomic_int patience;   /* milliseconds that it may yet wait for memory, in all */
     atomic_size_t awaited; /* its part of the budget's `awaited` */
+    size_t memory_limit;   /* the most that it may hold, however large the budget; 0 for no limit of its own */
+    void *caller;          /* on whose behalf it works, for the program around core; core never looks at it */
 
     /* If set, each refusal asks it, from any thread, whether to go on waiting, and it may make room. The task would
      * hold `wanted` bytes with the request, and the budget is short of that by `lacking`. */

@@ -32,6 +32,8 @@ static void pass_to_main_thread(int signal) {
 
 /* Returns the signals that stop the daemon. They are blocked, in every thread that is started from here on. */
 static sigset_t prepare_process(const ew_options *options) {
+    if (options->json_log)
+        ew_log_as_json();
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTERM);

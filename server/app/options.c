@@ -26,6 +26,7 @@ enum {
     SERVER,
     PROXY,
     TLS_CA,
+    LOG_FORMAT,
     HELP,
     VERSION,
     FLAGS
@@ -60,6 +61,7 @@ static const struct {
     [SERVER] = {"server", "URL", WORK, "the daemon that a worker works for"},
     [PROXY] = {"proxy", "URL", WORK, "reach that daemon through this proxy (default: none, whatever http_proxy says)"},
     [TLS_CA] = {"tls-ca", "FILE", SERVE | WORK, "trust this authority (PEM) when connecting to NATS or the daemon"},
+    [LOG_FORMAT] = {"log-format", "text|json", SERVE | WORK, "how each line of the log is written (default: text)"},
     [HELP] = {"help", NULL, ANY, "print this text"},
     [VERSION] = {"version", NULL, ANY, "print the version"},
 };
@@ -228,6 +230,9 @@ ew_status ew_options_read(ew_task *t, int argc, char **argv, ew_options *o) {
         return ew_fail(t, EW_INVALID_PARAMETER, "--tls-cert and --tls-key go together.");
     if (o->command == EW_WORK && (!o->nats || !o->server))
         return ew_fail(t, EW_INVALID_PARAMETER, "A worker needs --nats and --server.");
+    o->json_log = values[LOG_FORMAT] && strcmp(values[LOG_FORMAT], "json") == 0;
+    if (values[LOG_FORMAT] && !o->json_log && strcmp(values[LOG_FORMAT], "text") != 0)
+        return ew_fail(t, EW_INVALID_PARAMETER, "--log-format must be text or json, not '%s'.", values[LOG_FORMAT]);
     EW_TRY(read_count(t, THREADS, values[THREADS], &o->threads));
     EW_TRY(read_count(t, WORKERS, values[WORKERS], &o->workers));
     EW_TRY(read_size(t, MEMORY, values[MEMORY], &o->memory));

@@ -14,7 +14,7 @@ typedef struct {
     const char *data, *listen;
     struct sockaddr_storage address;
     socklen_t address_size;
-    bool loopback;
+    bool loopback, json_log;
     unsigned threads, workers;
     size_t memory, max_upload;
     const char *token_file, *read_token_file;

@@ -7,7 +7,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-enum { MAX_FILE_LENGTH = 1 << 20, TOKEN_LENGTH = 52 };
+enum { MAX_FILE_LENGTH = 1 << 20 };
 
 ew_status ew_read_secret(ew_task *t, const char *path, char **text) {
     EW_NEW(t, *text, MAX_FILE_LENGTH + 1);
@@ -46,9 +46,9 @@ ew_status ew_random_text(ew_task *t, char *text, size_t length) {
 ew_status ew_ensure_token(ew_task *t, const char *path) {
     if (access(path, F_OK) == 0)
         return EW_OK;
-    char token[TOKEN_LENGTH + 1];
+    char token[EW_TOKEN_LENGTH + 1];
     const char *draft = ew_format(t, "%s.new", path);
-    EW_TRY(draft ? ew_random_text(t, token, TOKEN_LENGTH) : ew_failure(t));
+    EW_TRY(draft ? ew_random_text(t, token, EW_TOKEN_LENGTH) : ew_failure(t));
     int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     bool written = file >= 0 && dprintf(file, "%s\n", token) > 0 && fsync(file) == 0 && rename(draft, path) == 0;
     ew_status status = written ? EW_OK : ew_fail(t, EW_INTERNAL, "Cannot write %s: %m.", path);

@@ -3,6 +3,8 @@
 
 #include "core/base/memory.h"
 
+enum { EW_TOKEN_LENGTH = 52 }; /* of those that the daemon makes */
+
 /* The whole file, as text that the task owns. */
 ew_status ew_read_secret(ew_task *t, const char *path, char **text);
 

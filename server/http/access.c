@@ -64,25 +64,52 @@ static ew_status check_local(ew_task *t, const ew_request *r) {
     return !origin || is_own(origin, host) || is_listed(r, origin) ? EW_OK : refuse_origin(t, origin);
 }
 
+static ew_token *find_token(const ew_service *service, const char *secret) {
+    if (ew_secret_equals(service->token, secret))
+        return &ew_own_writer;
+    if (service->read_token && ew_secret_equals(service->read_token, secret))
+        return &ew_own_reader;
+    return ew_store_find_token(service->ctx->store, secret);
+}
+
+static ew_status check_route(ew_task *t, const ew_token *token, ew_access needs) {
+    if (token->role == EW_SCRAPER && needs != EW_NEEDS_METRICS)
+        return ew_fail(t, EW_FORBIDDEN, "A metrics token may only read /metrics.");
+    if (token->role == EW_READER && (needs == EW_NEEDS_WRITE || needs == EW_NEEDS_OWN_TOKEN))
+        return ew_fail(t, EW_FORBIDDEN, "A read token may only read and run. This needs a write token.");
+    if (needs == EW_NEEDS_OWN_TOKEN && token != &ew_own_writer)
+        return ew_fail(t, EW_FORBIDDEN, "This needs the daemon's own write token, that of --token-file.");
+    if (needs == EW_NEEDS_METRICS && *token->prefix)
+        return ew_fail(t, EW_FORBIDDEN, "The metrics are those of all teams. They need a token without a prefix.");
+    return EW_OK;
+}
+
+static bool has_lapsed(void *token) {
+    return ew_token_has_lapsed(token);
+}
+
+/* When a token lapses, the requests that came with it are cancelled. */
 static ew_status check_token(ew_task *t, ew_request *r) {
     const char *header = ew_header(r, "Authorization");
     if (!header || strncasecmp(header, "Bearer ", 7) != 0)
         return ew_fail(t, EW_UNAUTHORIZED,
                        "This service needs a token. Send the header 'Authorization: Bearer TOKEN'.");
-    const char *token = header + 7 + strspn(header + 7, " ");
-    bool writes = ew_secret_equals(r->service->token, token);
-    r->read_only = r->service->read_token && ew_secret_equals(r->service->read_token, token);
-    if (!writes && !r->read_only)
+    ew_token *token = find_token(r->service, header + 7 + strspn(header + 7, " "));
+    if (!token)
         return ew_fail(t, EW_UNAUTHORIZED, "That token is not one of this service's.");
-    if (r->read_only && r->route && r->route->access == EW_NEEDS_WRITE)
-        return ew_fail(t, EW_FORBIDDEN, "The read token may only read and run. This needs the write token.");
-    return EW_OK;
+    t->caller = t->abandoned_context = token;
+    t->abandoned = token->id ? has_lapsed : NULL;
+    r->read_only = token->role == EW_READER;
+    EW_TRY(ew_require_valid(t, token));
+    return check_route(t, token, r->route ? r->route->access : EW_NEEDS_READ);
 }
 
 ew_status ew_check_access(ew_task *t, ew_request *r) {
-    if (!r->service->token)
-        return check_local(t, r);
-    return r->route && r->route->access == EW_NEEDS_NOTHING ? EW_OK : check_token(t, r);
+    if (r->service->token)
+        return r->route && r->route->access == EW_NEEDS_NOTHING ? EW_OK : check_token(t, r);
+    EW_TRY(check_local(t, r));
+    t->caller = &ew_own_writer;
+    return EW_OK;
 }
 
 static ew_status answer_preflight(ew_task *t, ew_request *r) {
@@ -113,10 +140,18 @@ void ew_add_access_headers(ew_request *r) {
     }
 }
 
+static bool has_stored_tokens(ew_store *store) {
+    const ew_token *token = ew_store_tokens(store);
+    while (token && token->revoked)
+        token = token->older;
+    return token != NULL;
+}
+
+/* Where teams have tokens, a flag that was forgotten must not open their data to everyone. */
 ew_status ew_load_tokens(ew_task *t, ew_service *service) {
     const ew_options *o = service->options;
     const char *file = o->token_file;
-    if (o->loopback && !file && !o->read_token_file)
+    if (o->loopback && !file && !o->read_token_file && !has_stored_tokens(service->ctx->store))
         return EW_OK;
     if (!file) {
         EW_TRY((file = ew_format(t, "%s/token", o->data)) ? ew_ensure_token(t, file) : ew_failure(t));

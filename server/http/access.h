@@ -6,7 +6,8 @@
 /* Gives the service its tokens, if it needs any; they belong to `t`. It makes the write token if no file names one. */
 ew_status ew_load_tokens(ew_task *t, ew_service *service);
 
-/* Refuses what the rules forbid. The request's route may be NULL, so that only those who may ask learn what exists. */
+/* Makes the request's token the caller of its task, and refuses a route that is not for that token. The request's route
+ * may be NULL, so that only those who may ask learn what exists. */
 ew_status ew_check_access(ew_task *t, ew_request *r);
 
 /* The route of a browser's CORS preflight, whatever its path; NULL for any other request. */

@@ -42,7 +42,7 @@ static bool client_has_left(void *request) {
     if (socket.revents == (POLLRDHUP | POLLOUT) && ew_now() > r->started + PROBE_AFTER_SECONDS &&
         !atomic_exchange(&r->probed, true))
         probe(r);
-    return socket.revents & (POLLERR | POLLHUP);
+    return socket.revents & (POLLERR | POLLHUP) || ew_token_has_lapsed(ew_caller(&r->task));
 }
 
 ew_waiter ew_waiter_of(ew_request *r, double seconds) {

@@ -13,7 +13,10 @@ static bool writes_graph(const ew_request *r) {
 
 /* With a key, a stale If-Match may be that of a retry, which only its body can show. */
 ew_status ew_check_before_upload(ew_task *t, ew_request *r) {
-    return writes_graph(r) && !ew_idempotency_key(r) ? ew_check_conditions_early(t, r) : EW_OK;
+    if (!writes_graph(r))
+        return EW_OK;
+    EW_TRY(ew_require_writable(t, r->name));
+    return ew_idempotency_key(r) ? EW_OK : ew_check_conditions_early(t, r);
 }
 
 ew_status ew_finish_upload(ew_task *t, ew_request *r) {
@@ -23,7 +26,9 @@ ew_status ew_finish_upload(ew_task *t, ew_request *r) {
     return EW_OK;
 }
 
+/* The token may have lapsed while the body arrived. */
 ew_status ew_dispatch_request(ew_task *t, ew_request *r) {
+    EW_TRY(writes_graph(r) ? ew_require_writable(t, r->name) : ew_require_valid(t, ew_caller(t)));
     if (writes_graph(r) && r->route->body == EW_FILE_BODY)
         EW_TRY(ew_open_form(t, r, &r->upload));
     if (writes_graph(r))

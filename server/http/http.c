@@ -17,6 +17,7 @@
 enum {
     MAX_CONNECTIONS = 4096,
     SILENT_SECONDS = 60,
+    MADE_ID_LENGTH = 16,
     MEMORY_WAIT_MILLISECONDS = 10000,
     CONNECTION_BYTES = 128 << 10, /* for a URL, its headers and 60 bytes an argument; or a piece of the body */
     MAX_JSON_BODY_LENGTH = 64 << 20,
@@ -76,12 +77,26 @@ static enum MHD_Result answer(ew_request *r) {
         ew_io_thread_join(r);
     else if (t->status == EW_OK && ew_read_arguments(t, r) == EW_OK && ew_dispatch_request(t, r) != EW_OK)
         ew_record_error(t, EW_INTERNAL, 0, NULL, "The request failed for a cause that was not recorded.");
+    if (t->status == EW_CANCELLED && ew_token_has_lapsed(ew_caller(t))) {
+        ew_task_recover(t);
+        (void)ew_require_valid(t, ew_caller(t));
+    }
     if (!r->response || t->status != EW_OK)
         ew_reply_problem(r);
     if (!r->response)
         return MHD_NO;
     ew_add_access_headers(r);
+    MHD_add_response_header(r->response, "X-Request-Id", r->id);
     return MHD_queue_response(r->connection, r->status, r->response);
+}
+
+/* Takes the id that a proxy or client has given the request, if that is a plain word, and else makes one. */
+static ew_status identify(ew_task *t, ew_request *r) {
+    static const char plain[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_.:";
+    const char *given = ew_header(r, "X-Request-Id");
+    if (given && *given && !given[strspn(given, plain)] && memccpy(r->id, given, '\0', sizeof r->id))
+        return EW_OK;
+    return ew_random_text(t, r->id, MADE_ID_LENGTH);
 }
 
 static enum MHD_Result serve(void *service, struct MHD_Connection *connection, const char *path, const char *method,
@@ -102,11 +117,24 @@ static enum MHD_Result serve(void *service, struct MHD_Connection *connection, c
     r->service->requests++;
     ew_task_open(&r->task, &r->service->ctx->budget, r->service->ctx->pool);
     r->task.patience = MEMORY_WAIT_MILLISECONDS;
-    if (ew_check_framing(&r->task, r) != EW_OK)
+    r->task.caller = &ew_nobody;
+    if (identify(&r->task, r) != EW_OK || ew_check_framing(&r->task, r) != EW_OK)
         return answer(r);
     const char *expect = ew_header(r, "Expect");
     bool refused = begin(&r->task, r) != EW_OK;
     return refused && expect && strcasecmp(expect, "100-continue") == 0 ? answer(r) : MHD_YES;
+}
+
+static void log_request(const ew_request *r, bool whole) {
+    const ew_log_field fields[] = {{"method", r->method},
+                                   {"path", r->path},
+                                   {"status", .number = r->status},
+                                   {"seconds", .number = ew_now() - r->started, .decimals = 6},
+                                   {"request_id", r->id},
+                                   {"token", ew_caller(&r->task)->name},
+                                   {whole ? NULL : "unfinished", "true"},
+                                   {0}};
+    ew_log_event("request", fields);
 }
 
 static void finish(void *context, struct MHD_Connection *connection, void **state,
@@ -119,9 +147,8 @@ static void finish(void *context, struct MHD_Connection *connection, void **stat
         ew_task_cancel(&r->task);
         ew_io_thread_join(r);
     }
-    ew_metrics_count(r->service->metrics, r->route, r->status, ew_now() - r->started);
-    ew_log("request method=%.16s path=%.300s status=%u seconds=%.6f%s", r->method, r->path, r->status,
-           ew_now() - r->started, why == MHD_REQUEST_TERMINATED_COMPLETED_OK ? "" : " unfinished=true");
+    ew_metrics_count(r->service->metrics, r->route, ew_caller(&r->task), r->status, ew_now() - r->started);
+    log_request(r, why == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     if (r->response)
         MHD_destroy_response(r->response);
     ew_task_close(&r->task);

@@ -6,8 +6,15 @@
 #include "server/http/conditions.h"
 #include "server/http/graphs.h"
 
+/* No header holds a line break, so no other token can spell the same key. */
+ew_status ew_read_idempotency_key(ew_task *t, ew_request *r) {
+    const char *key = r->read_only ? NULL : ew_header(r, "Idempotency-Key"), *prefix = ew_caller(t)->prefix;
+    r->idempotency_key = key && *key && *prefix ? ew_format(t, "%s\n%s", prefix, key) : key;
+    return key && !r->idempotency_key ? ew_failure(t) : EW_OK;
+}
+
 const char *ew_idempotency_key(const ew_request *r) {
-    return r->read_only ? NULL : ew_header(r, "Idempotency-Key");
+    return r->idempotency_key;
 }
 
 static ew_digest digest_text(const char *text) {

@@ -4,7 +4,9 @@
 #include "server/http/request.h"
 #include "server/store/receipts.h"
 
-/* The request's key, or NULL. That of the read token is passed over, for it writes nothing. */
+/* Reads the request's key; and gives it, or NULL. Each prefix has keys of its own, so the prefix is put in front. That
+ * of a read token is passed over, for it writes nothing. */
+ew_status ew_read_idempotency_key(ew_task *t, ew_request *r);
 const char *ew_idempotency_key(const ew_request *r);
 
 /* Runs the handler of a route that writes a graph, unless the request has been carried out; then it gets that reply.

@@ -1,4 +1,5 @@
-/* Prometheus' text format. Labels hold only the patterns of routes, never users' text, so the series are few. */
+/* Prometheus' text format. Labels hold only the patterns of routes and the names of tokens, which have no character
+ * that needs escaping. So the series are few, and no client can add one. */
 #include "server/http/metrics.h"
 
 #include <inttypes.h>
@@ -34,7 +35,7 @@ ew_status ew_metrics_open(ew_task *t, ew_metrics **metrics) {
     return EW_OK;
 }
 
-void ew_metrics_count(ew_metrics *metrics, const ew_route *route, unsigned status, double seconds) {
+void ew_metrics_count(ew_metrics *metrics, const ew_route *route, ew_token *token, unsigned status, double seconds) {
     tally *counts = metrics->tallies;
     size_t bucket = 0;
     while (counts->route && counts->route != route)
@@ -42,6 +43,7 @@ void ew_metrics_count(ew_metrics *metrics, const ew_route *route, unsigned statu
     while (bucket < EW_COUNT(bounds) && seconds > bounds[bucket])
         bucket++;
     counts->by_status[status ? status : CLIENT_LEFT]++;
+    token->replies[(status ? status : CLIENT_LEFT) / 100 - 1]++;
     counts->by_time[bucket]++;
     counts->microseconds += (uint64_t)(seconds * 1e6);
 }
@@ -91,6 +93,57 @@ static void print_requests(ew_task *t, ew_buffer *text, const ew_metrics *m) {
         print_times(t, text, &m->tallies[i]);
 }
 
+typedef struct {
+    const ew_token *token;
+    ew_job_counts jobs;
+    int64_t stored_bytes;
+} token_usage;
+
+/* Counts the daemon's own tokens, requests without one, and the stored tokens that have not been revoked. */
+static ew_status count_by_token(ew_task *t, const ew_service *s, ew_buffer *usages) {
+    const ew_token *const own[] = {&ew_own_writer, &ew_own_reader, &ew_nobody};
+    for (size_t i = 0; i < EW_COUNT(own); i++)
+        EW_TRY(ew_buffer_add(t, usages, &(token_usage){own[i], ew_jobs_count(s->jobs, own[i])}, sizeof(token_usage)));
+    for (const ew_token *token = ew_store_tokens(s->ctx->store); token; token = token->older) {
+        if (token->revoked)
+            continue;
+        token_usage usage = {token, ew_jobs_count(s->jobs, token)};
+        if (token->limits.stored_bytes)
+            EW_TRY(ew_store_prefix_bytes(t, s->ctx->store, token->prefix, &usage.stored_bytes));
+        EW_TRY(ew_buffer_add(t, usages, &usage, sizeof usage));
+    }
+    return EW_OK;
+}
+
+static void print_by_token(ew_task *t, ew_buffer *text, const token_usage *first, const token_usage *end) {
+    print_heading(t, text, "edgewise_token_requests_total", "counter", "Requests that have ended, by token.");
+    for (const token_usage *u = first; u < end; u++)
+        for (size_t i = 0; i < EW_COUNT(u->token->replies); i++)
+            if (u->token->replies[i])
+                PRINT("edgewise_token_requests_total{token=\"%s\",status=\"%zuxx\"} %" PRIu64 "\n", u->token->name,
+                      i + 1, (uint64_t)u->token->replies[i]);
+    print_heading(t, text, "edgewise_token_jobs_queued", "gauge", "Jobs that wait, by token.");
+    for (const token_usage *u = first; u < end; u++)
+        PRINT("edgewise_token_jobs_queued{token=\"%s\"} %zu\n", u->token->name, u->jobs.queued);
+    print_heading(t, text, "edgewise_token_jobs_running", "gauge", "Jobs that run, by token.");
+    for (const token_usage *u = first; u < end; u++)
+        PRINT("edgewise_token_jobs_running{token=\"%s\"} %zu\n", u->token->name, u->jobs.running);
+    print_heading(t, text, "edgewise_token_jobs_total", "counter", "Jobs that have ended, by token.");
+    for (const token_usage *u = first; u < end; u++) {
+        static const char *const states[] = {"succeeded", "failed", "cancelled"};
+        const size_t counts[] = {u->jobs.succeeded, u->jobs.failed, u->jobs.cancelled};
+        for (size_t i = 0; i < EW_COUNT(states); i++)
+            PRINT("edgewise_token_jobs_total{token=\"%s\",state=\"%s\"} %zu\n", u->token->name, states[i], counts[i]);
+    }
+    print_heading(t, text, "edgewise_token_job_seconds_total", "counter", "How long those jobs ran.");
+    for (const token_usage *u = first; u < end; u++)
+        PRINT("edgewise_token_job_seconds_total{token=\"%s\"} %.6f\n", u->token->name, u->jobs.seconds);
+    print_heading(t, text, "edgewise_token_stored_bytes", "gauge", "What counts against a token's stored_bytes.");
+    for (const token_usage *u = first; u < end; u++)
+        if (u->token->limits.stored_bytes)
+            PRINT("edgewise_token_stored_bytes{token=\"%s\"} %" PRId64 "\n", u->token->name, u->stored_bytes);
+}
+
 static size_t resident_bytes(void) {
     char line[128] = "";
     FILE *file = fopen("/proc/self/statm", "re");
@@ -102,8 +155,9 @@ static size_t resident_bytes(void) {
 
 static ew_status get_metrics(ew_task *t, ew_request *r) {
     const ew_service *s = r->service;
-    ew_job_counts jobs = ew_jobs_count(s->jobs);
-    ew_buffer *text = &(ew_buffer){0};
+    ew_job_counts jobs = ew_jobs_count(s->jobs, NULL);
+    ew_buffer *text = &(ew_buffer){0}, usages = {0};
+    EW_TRY(count_by_token(t, s, &usages));
     print_requests(t, text, s->metrics);
     print_gauge(t, text, "edgewise_requests_in_progress", "Requests that have not ended.", s->requests);
     print_gauge(t, text, "edgewise_jobs_queued", "Jobs that wait.", jobs.queued);
@@ -112,6 +166,7 @@ static ew_status get_metrics(ew_task *t, ew_request *r) {
     PRINT("edgewise_jobs_total{state=\"succeeded\"} %zu\nedgewise_jobs_total{state=\"failed\"} %zu\n"
           "edgewise_jobs_total{state=\"cancelled\"} %zu\n",
           jobs.succeeded, jobs.failed, jobs.cancelled);
+    print_by_token(t, text, usages.data, (const token_usage *)usages.data + usages.size / sizeof(token_usage));
     print_gauge(t, text, "edgewise_memory_budget_bytes", "The budget that --memory sets.", s->ctx->budget.limit);
     print_gauge(t, text, "edgewise_memory_used_bytes", "What uploads, jobs and the cache hold of it.",
                 s->ctx->budget.used);
@@ -124,6 +179,6 @@ static ew_status get_metrics(ew_task *t, ew_request *r) {
 }
 
 EW_ROUTES(metrics) = {
-    {"GET", "/metrics", get_metrics, EW_NEEDS_READ},
+    {"GET", "/metrics", get_metrics, EW_NEEDS_METRICS},
     {0},
 };

@@ -5,6 +5,7 @@
 #include <microhttpd.h>
 
 #include "core/io/stream.h"
+#include "server/app/log.h"
 #include "server/http/http.h"
 
 typedef struct ew_request ew_request;
@@ -16,7 +17,13 @@ typedef enum {
     EW_FILE_BODY, /* the handler starts at once, and reads the body from `upload` while it arrives */
 } ew_body;
 
-typedef enum { EW_NEEDS_WRITE, EW_NEEDS_READ, EW_NEEDS_NOTHING } ew_access;
+typedef enum {
+    EW_NEEDS_WRITE,
+    EW_NEEDS_READ,
+    EW_NEEDS_NOTHING,
+    EW_NEEDS_METRICS,   /* a token of any kind that has no prefix */
+    EW_NEEDS_OWN_TOKEN, /* the daemon's own write token */
+} ew_access;
 
 enum { EW_MAX_PARAM_LISTS = 3 };
 
@@ -53,10 +60,11 @@ typedef struct {
 typedef ew_status ew_body_writer(ew_task *t, const void *context, ew_sink sink);
 
 struct ew_request {
-    ew_task task;
+    ew_task task; /* its caller is the request's token */
     ew_service *service;
     struct MHD_Connection *connection;
     const char *method, *path;
+    char id[EW_REQUEST_ID_SIZE]; /* for the log */
     double started;
     bool http_1_0;
 
@@ -69,9 +77,10 @@ struct ew_request {
     char allowed[64]; /* the methods of this path, if it lacks the one asked for */
     const char *name; /* of the graph, job or file in the path */
     const ew_algorithm *algorithm;
-    json_t *args;   /* the route's parameters: checked, and with defaults */
-    json_t *given;  /* the rest, which are the algorithm's */
-    bool read_only; /* it came with the read token */
+    const char *idempotency_key; /* see ew_idempotency_key() */
+    json_t *args;                /* the route's parameters: checked, and with defaults */
+    json_t *given;               /* the rest, which are the algorithm's */
+    bool read_only;              /* it came with a read token */
 
     ew_buffer body;
     size_t received, drained;
@@ -98,7 +107,7 @@ ew_status ew_finish_upload(ew_task *t, ew_request *r);
 /* Waits `seconds` at most, and only while the client is there. */
 ew_waiter ew_waiter_of(ew_request *r, double seconds);
 
-/* Errors: EW_BAD_REQUEST. `what` is "graph" or "job". */
+/* Errors: EW_BAD_REQUEST. `what` is "graph", "job" or "token". */
 ew_status ew_check_name(ew_task *t, const char *what, const char *name);
 
 /* Replies. The bytes must last as long as the request's task. */

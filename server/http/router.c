@@ -5,7 +5,7 @@
 #include "server/errors/status.h"
 #include "server/http/access.h"
 #include "server/http/body.h"
-#include "server/http/request.h"
+#include "server/http/idempotency.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker names the ends of a section so. */
 extern const ew_route *const __start_ew_routes[], *const __stop_ew_routes[];
@@ -85,11 +85,12 @@ ew_status ew_route_request(ew_task *t, ew_request *r) {
         return ew_fail(t, EW_METHOD_NOT_ALLOWED, "This path does not take %.16s. Use %s.", r->method, r->allowed);
     if (!r->route)
         return ew_fail(t, EW_NOT_FOUND, "There is no route %.200s. /openapi.json describes them all.", r->path);
+    EW_TRY(ew_read_idempotency_key(t, r));
     if (found.other.bytes)
         EW_TRY(decode(t, found.other, &r->name));
     if (found.name.bytes) {
         EW_TRY(decode(t, found.name, &r->name));
-        EW_TRY(ew_check_name(t, "graph", r->name));
+        EW_TRY(ew_check_name(t, strstr(r->route->path, "/tokens/") ? "token" : "graph", r->name));
     }
     const char *algorithm;
     if (found.algorithm.bytes) {

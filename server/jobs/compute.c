@@ -34,12 +34,25 @@ int64_t ew_spec_revision(const ew_job_spec *spec) {
     return json_integer_value(json_array_get(json_object_get(spec->inputs, "revision"), 0));
 }
 
-ew_status ew_compute(ew_task *t, ew_context *ctx, const ew_job_spec *spec, const ew_shard *shard, ew_result *result) {
+static ew_status compute_result(ew_task *t, ew_context *ctx, const ew_job_spec *spec, const ew_shard *shard,
+                                ew_result *result) {
     const ew_resolver resolver = {bound_graph, bound_job, &(sources){ctx, spec->inputs}};
     ew_dataset d;
     json_t *used;
     EW_TRY(ew_open_dataset(t, ctx, ew_spec_revision(spec), &d));
     EW_TRY(ew_catalog_run_shard(t, spec->algorithm, &d, spec->params, &resolver, shard, result, &used));
     t->deadline = 0; /* the work is done, and putting it away does not count */
+    t->memory_limit = 0;
     return ew_result_finish(t, spec->algorithm->name, used, &d, result);
+}
+
+ew_status ew_compute(ew_task *t, ew_context *ctx, const ew_job_spec *spec, const ew_shard *shard, ew_result *result) {
+    ew_status status = compute_result(t, ctx, spec, shard, result);
+    if (status != EW_TOO_LARGE || !t->memory_limit || t->wanted <= t->memory_limit)
+        return status;
+    ew_task_recover(t);
+    return ew_fail(t, EW_TOO_LARGE,
+                   "This needs at least %zu bytes of memory, and its token's limit job_memory is %zu. Use a smaller "
+                   "graph, smaller parameters or fewer threads.",
+                   t->wanted, t->memory_limit);
 }

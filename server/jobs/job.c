@@ -2,19 +2,26 @@
 #include "server/jobs/job.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "server/app/log.h"
 #include "server/errors/problem.h"
 
 ew_job *ew_job_new(ew_task *t, ew_jobs *jobs) {
-    ew_job *job = malloc(sizeof *job);
+    pthread_mutex_lock(&jobs->lock);
+    ew_lane *lane = ew_lane_of(jobs, ew_caller(t));
+    pthread_mutex_unlock(&jobs->lock);
+    ew_job *job = lane ? malloc(sizeof *job) : NULL;
     if (!job) {
         (void)ew_out_of_memory(t);
         return NULL;
     }
-    *job = (ew_job){
-        .jobs = jobs, .ending_lock = PTHREAD_MUTEX_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER, .references = 1};
+    *job = (ew_job){.jobs = jobs,
+                    .lane = lane,
+                    .ending_lock = PTHREAD_MUTEX_INITIALIZER,
+                    .ended = PTHREAD_COND_INITIALIZER,
+                    .references = 1};
     ew_task_open_child(&job->owner, t);
     ew_task_open_child(&job->resident, t);
     return job;
@@ -33,6 +40,16 @@ ew_status ew_job_divide(ew_task *t, ew_job *job) {
     }
     EW_NEW(&job->owner, job->shards, job->shard_count);
     return EW_OK;
+}
+
+ew_error ew_job_timeout_error(const ew_job *job) {
+    ew_error error = {EW_TIMEOUT};
+    if (job->timeout != job->lane->token->limits.job_seconds)
+        return (ew_error){EW_TIMEOUT, .parameter = "timeout", .detail = EW_TIMEOUT_DETAIL};
+    snprintf(error.detail, sizeof error.detail,
+             "The job ran past its token's limit job_seconds, which is %g. Use a smaller graph or smaller parameters.",
+             job->timeout);
+    return error;
 }
 
 void ew_job_unref_locked(ew_job *job) {
@@ -68,12 +85,23 @@ ew_job *ew_job_find(const ew_jobs *jobs, const char *id) {
 
 void ew_job_set_stage(ew_job *job, ew_job_stage stage) {
     ew_jobs *jobs = job->jobs;
+    ew_lane *lane = job->lane;
     size_t queued = (size_t)((stage == EW_QUEUED) - (job->stage == EW_QUEUED)); /* wraps around for -1 */
-    jobs->counts.queued += queued;
     jobs->queued_here += job->shards ? 0 : queued;
-    jobs->by_role[job->role].queued += queued;
-    jobs->by_role[job->role].queued_bytes += queued * job->footprint;
-    jobs->counts.running += (size_t)((stage == EW_RUNNING) - (job->stage == EW_RUNNING));
+    lane->counts.queued += queued;
+    lane->queued_bytes += queued * job->footprint;
+    lane->counts.running += (size_t)((stage == EW_RUNNING) - (job->stage == EW_RUNNING));
+    bool offered = job->shards && job->stage == EW_RUNNING && stage == EW_QUEUED; /* its messages are still there */
+    lane->offered += offered - job->offered;
+    job->offered = offered;
+    if (job->shards) {
+        jobs->dispatcher_has_work = true;
+        pthread_cond_signal(&jobs->dispatch);
+    }
+    if (job->stage == EW_UNLISTED)
+        TAILQ_INSERT_TAIL(&lane->jobs, job, in_lane);
+    if (stage == EW_ENDED)
+        TAILQ_REMOVE(&lane->jobs, job, in_lane);
     jobs->isolated -= job->isolated && stage == EW_ENDED;
     job->stage = stage;
 }
@@ -114,8 +142,16 @@ static bool final_status(ew_job *job, const ew_error *error, const ew_result *re
 
 static void log_end(const ew_job *job, const ew_job_status *status) {
     const char *code = ew_json_string_at(status->error, "code");
-    ew_log("job id=%s algorithm=%s graph=%s state=%s seconds=%.6f%s%s", job->id, status->algorithm, status->graph,
-           status->state, status->seconds, code ? " error=" : "", code ? code : "");
+    const ew_log_field fields[] = {{"id", job->id},
+                                   {"algorithm", status->algorithm},
+                                   {"graph", status->graph},
+                                   {"state", status->state},
+                                   {"seconds", .number = status->seconds, .decimals = 6},
+                                   {"request_id", job->request_id},
+                                   {"token", job->lane->token->name},
+                                   {code ? "error" : NULL, code},
+                                   {0}};
+    ew_log_event("job", fields);
 }
 
 /* The end is stored before anyone hears of it. If the disk refuses, the job fails; and if it refuses that too, the job
@@ -131,6 +167,7 @@ bool ew_job_end(ew_job *job, const ew_error *error, const ew_result *result, int
     }
     ew_task t;
     ew_task_open(&t, &jobs->ctx->budget, NULL);
+    t.caller = job->lane->token;
     bool stays = keep_status(&t, job, &status, bundle) != EW_OK && job->stored;
     if (stays && !error) {
         ew_job_status_release(&status);
@@ -141,7 +178,9 @@ bool ew_job_end(ew_job *job, const ew_error *error, const ew_result *result, int
     log_end(job, &status);
 
     pthread_mutex_lock(&jobs->lock);
-    ++*(status.error ? &jobs->counts.failed : error ? &jobs->counts.cancelled : &jobs->counts.succeeded);
+    ew_job_counts *counts = &job->lane->counts;
+    ++*(status.error ? &counts->failed : error ? &counts->cancelled : &counts->succeeded);
+    counts->seconds += status.seconds;
     job->result = job->task && status.summary ? result : NULL;
     EW_SWAP(job->status, status);
     ew_job_set_stage(job, EW_ENDED);

@@ -2,6 +2,9 @@
  * looks at it. After that it is a row in the store or, if it was never stored, some entries in the cache. */
 #pragma once
 
+#include <sys/queue.h>
+
+#include "server/app/log.h"
 #include "server/jobs/compute.h"
 #include "server/jobs/jobs.h"
 
@@ -27,6 +30,7 @@ typedef struct {
  * to each of its values, which may be NULL. */
 typedef struct {
     char graph[EW_MAX_NAME_LENGTH + 1];
+    char filed_under[EW_MAX_NAME_LENGTH + 1]; /* decides who sees the job, and is not shown */
     const char *algorithm, *state, *waiting_for;
     int64_t revision;
     int64_t created_at, started_at, finished_at; /* on ew_wall_clock(); 0 for not yet */
@@ -36,14 +40,28 @@ typedef struct {
     json_t *params, *summary, *notes, *error, *workers;
 } ew_job_status;
 
+/* The unfinished jobs of one token, and what they take up. All but `token` is guarded by the lock of `jobs`. */
+typedef struct ew_lane {
+    ew_token *token;
+    TAILQ_HEAD(, ew_job) jobs; /* oldest first */
+    ew_job_counts counts;
+    size_t queued_bytes;
+    unsigned slots;
+    unsigned long_trials; /* in progress; see queue.c */
+    unsigned offered;     /* jobs that wait in NATS for a worker */
+    uint64_t last_turn;   /* when one of its jobs last got a slot, counted in turns */
+    struct ew_lane *next;
+} ew_lane;
+
 typedef struct ew_job {
     ew_jobs *jobs;
     char id[EW_ID_SIZE];
-    char key[EW_KEY_SIZE]; /* a digest of the spec: equal keys mean equal results */
+    char key[EW_KEY_SIZE];               /* a digest of the spec: equal keys mean equal results */
+    char request_id[EW_REQUEST_ID_SIZE]; /* of the request that made it; empty after a restart */
     ew_job_spec spec;
     bool stored;
-    ew_role role;
-    double timeout;              /* its parameter, or 0 */
+    ew_lane *lane;
+    double timeout;              /* the lesser of its parameter and its token's limit, or 0 */
     ew_task owner;               /* owns the spec, pins the inputs on disk, and pins the result */
     ew_task resident;            /* holds the inputs that are only in memory, until they are spilled */
     bool large_params;           /* they are resident; once they are spilled, spec.params is NULL */
@@ -61,7 +79,9 @@ typedef struct ew_job {
     ew_job_shard *shards; /* NULL if it runs here */
     size_t peak;          /* on its workers */
     unsigned max_deaths;  /* that any one shard has seen */
+    bool offered;         /* it is queued, and its shards have been published */
     struct ew_job *older, *newer, *next_running;
+    TAILQ_ENTRY(ew_job) in_lane;
     uint64_t number;         /* in order of submission */
     ew_job_status status;    /* as it was when the job was submitted, until it ends */
     const ew_result *result; /* once it has succeeded here */
@@ -88,12 +108,6 @@ typedef struct {
     char id[EW_ID_SIZE], key[EW_KEY_SIZE];
 } ew_quick_run;
 
-/* What the jobs of one role take up. */
-typedef struct {
-    unsigned slots;
-    size_t queued, queued_bytes;
-} ew_role_usage;
-
 struct ew_jobs {
     ew_context *ctx;
     const ew_options *options;
@@ -102,13 +116,12 @@ struct ew_jobs {
     pthread_cond_t work, dispatch;
     ew_job *oldest, *newest;
     ew_job *running; /* those that have a task */
-    uint64_t submitted;
-    ew_job_counts counts;
-    size_t queued_here;   /* the queued jobs that are not for workers */
-    unsigned started;     /* threads */
-    unsigned long_trials; /* in progress; see queue.c */
-    unsigned isolated;    /* unfinished jobs that must run alone */
-    ew_role_usage by_role[2];
+    ew_lane *lanes;  /* one for each token that has submitted a job */
+    uint64_t submitted, turns;
+    size_t queued_here;                /* the queued jobs that are not for workers */
+    unsigned started;                  /* threads */
+    unsigned slots;                    /* that are taken */
+    unsigned isolated;                 /* unfinished jobs that must run alone */
     ew_quick_run quick[EW_QUICK_RUNS]; /* a ring; see ew_unstored_note_answered() */
     size_t quick_count;
     bool stopping, dispatcher_has_work;
@@ -117,12 +130,16 @@ struct ew_jobs {
 
 /* job.c: a job's life. */
 
-/* A job with one reference, which is in no list yet. Its two tasks are children of `t`. NULL on failure. */
+/* A job with one reference, which is in no list yet, for the caller of `t`. Its two tasks are children of `t`. NULL on
+ * failure. */
 ew_job *ew_job_new(ew_task *t, ew_jobs *jobs);
 void ew_job_unref(void *job);
 
 /* Gives a job its shards, if it is for workers. */
 ew_status ew_job_divide(ew_task *t, ew_job *job);
+
+/* Why a job fails that has run past its `timeout`. */
+ew_error ew_job_timeout_error(const ew_job *job);
 
 /* These need the lock. The first may release it for a while. The second gives NULL if no job in memory has the id. */
 void ew_job_unref_locked(ew_job *job);
@@ -169,13 +186,19 @@ void ew_job_spill(ew_job *job);
 
 /* schedule.c: who runs next. All but the last need the lock. */
 
-unsigned ew_free_slots(const ew_jobs *jobs, ew_role role);
+/* The token's lane, which is made if need be; NULL if there is no memory. */
+ew_lane *ew_lane_of(ew_jobs *jobs, ew_token *token);
 
-/* The oldest queued job that may start now, or NULL. */
+/* Whether the lane's prefix runs as many jobs as its token's `running_jobs` allows. */
+bool ew_lane_is_at_limit(const ew_jobs *jobs, const ew_lane *lane);
+
+unsigned ew_free_slots(const ew_jobs *jobs, const ew_lane *lane);
+
+/* The queued job whose turn it is, if one may start now; else NULL. */
 ew_job *ew_next_job(const ew_jobs *jobs);
 
-/* Errors: EW_QUEUE_FULL. Each role has a queue of its own. */
-ew_status ew_check_queue(ew_task *t, const ew_jobs *jobs, ew_role role);
+/* Errors: EW_QUEUE_FULL. Each token has a queue of its own. */
+ew_status ew_check_queue(ew_task *t, const ew_jobs *jobs, const ew_lane *lane);
 
 /* The budget without which a job that wants so many bytes could wait for ever: for what is held for itself, or for
  * others that wait likewise. */

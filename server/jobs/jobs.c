@@ -18,12 +18,17 @@ static ew_status reopen(ew_task *t, ew_job *job, const json_t *row) {
 /* A job that cannot be taken up again fails, and does not keep the daemon from starting. No thread of the pool runs
  * yet. */
 static ew_status restore(ew_task *t, ew_jobs *jobs, const json_t *row) {
+    ew_token *token = ew_store_tokens(jobs->ctx->store);
+    while (token && token->id != ew_json_integer_at(row, "token"))
+        token = token->older;
+    t->caller = token;
     ew_job *job = ew_job_new(t, jobs);
     EW_TRY(job ? ew_defer(t, ew_job_unref, job) : ew_failure(t));
     json_t *json;
     EW_JSON(&job->owner, json, json_incref(json_object_get(row, "record")));
     job->stored = true;
     job->status = ew_job_status_from_json(json);
+    snprintf(job->status.filed_under, sizeof job->status.filed_under, "%s", ew_json_string_at(row, "filed_under"));
     snprintf(job->id, sizeof job->id, "%s", ew_json_string_at(json, "id"));
     snprintf(job->key, sizeof job->key, "%s", ew_json_string_at(row, "key"));
     ew_status status = reopen(t, job, row);
@@ -46,7 +51,7 @@ static ew_status start(ew_task *t, ew_jobs *jobs) {
         EW_TRY(restore(t, jobs, json_array_get(rows, i)));
         ew_scope_close(t, scope);
     }
-    unsigned threads = jobs->options->workers + 1; /* the last is the writer's, when the reader has all others */
+    unsigned threads = jobs->options->workers + 1; /* the last is for the spare slot */
     for (; jobs->started < threads; jobs->started++)
         if (pthread_create(&jobs->threads[jobs->started], NULL, ew_run_queue, jobs) != 0)
             return ew_fail(t, EW_INTERNAL, "Cannot start %u workers.", threads);
@@ -93,12 +98,22 @@ void ew_jobs_close(ew_jobs *jobs) {
         pthread_join(jobs->threads[i], NULL);
     while (jobs->oldest)
         ew_job_unref(jobs->oldest);
+    for (ew_lane *next; jobs->lanes; jobs->lanes = next) {
+        next = jobs->lanes->next;
+        free(jobs->lanes);
+    }
     free(jobs);
 }
 
-ew_job_counts ew_jobs_count(ew_jobs *jobs) {
+ew_job_counts ew_jobs_count(ew_jobs *jobs, const ew_token *token) {
+    ew_job_counts sum = {0};
     pthread_mutex_lock(&jobs->lock);
-    ew_job_counts counts = jobs->counts;
+    for (const ew_lane *lane = jobs->lanes; lane; lane = lane->next) {
+        const ew_job_counts *c = &lane->counts;
+        if (!token || lane->token == token)
+            sum = (ew_job_counts){sum.queued + c->queued, sum.running + c->running,     sum.succeeded + c->succeeded,
+                                  sum.failed + c->failed, sum.cancelled + c->cancelled, sum.seconds + c->seconds};
+    }
     pthread_mutex_unlock(&jobs->lock);
-    return counts;
+    return sum;
 }

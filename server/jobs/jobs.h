@@ -6,14 +6,13 @@
  * - A result is what a job that succeeded has made.
  *
  * A job is known by its id, or by its name. Functions that give `json` give the job as the API shows it, and that
- * belongs to the task. docs/architecture.md has the diagram of a job's states. */
+ * belongs to the task. Each works for the task's caller, to whom other teams' jobs are absent (server/access/token.h).
+ * docs/architecture.md has the diagram of a job's states. */
 #pragma once
 
 #include "core/catalog/catalog.h"
 #include "server/app/options.h"
 #include "server/cache/context.h"
-
-enum { EW_MAX_NAME_LENGTH = 128 }; /* of a graph or a job */
 
 typedef struct ew_jobs ew_jobs;
 
@@ -32,16 +31,13 @@ typedef struct {
     void *context;
 } ew_waiter;
 
-/* Whose job it is: that of the read token, or of anyone who may write. */
-typedef enum { EW_WRITER, EW_READER } ew_role;
-
 typedef struct {
     const ew_algorithm *algorithm;
     const char *graph;
     const json_t *params;
-    const char *name; /* or NULL */
-    bool replace;     /* takes the name from another job, on success */
-    ew_role role;
+    const char *name;        /* or NULL */
+    bool replace;            /* takes the name from another job, on success */
+    const char *request_id;  /* for the log */
     const char *idempotency; /* the Idempotency-Key, or NULL */
     bool stored;             /* on disk before this returns */
     bool reuse;              /* an equal job, finished or not, will do */
@@ -75,12 +71,14 @@ ew_status ew_jobs_list(ew_task *t, ew_jobs *jobs, ew_job_filter filter, json_t *
 ew_status ew_jobs_cancel(ew_task *t, ew_jobs *jobs, const char *job);
 ew_status ew_jobs_delete(ew_task *t, ew_jobs *jobs, const char *job);
 
-/* Errors: EW_FORBIDDEN, unless the job is a run of the reader's, or one that has ended without being stored. */
+/* Errors: EW_FORBIDDEN, unless the job is a run of the caller's, or one that has ended without being stored. */
 ew_status ew_jobs_cancel_as_reader(ew_task *t, ew_jobs *jobs, const char *id);
 
 /* How many jobs wait and run now, and how many have ended since the start. */
 typedef struct {
     size_t queued, running, succeeded, failed, cancelled;
+    double seconds; /* that those which have ended ran for */
 } ew_job_counts;
 
-ew_job_counts ew_jobs_count(ew_jobs *jobs);
+/* Those of one token, or of all if that is NULL. */
+ew_job_counts ew_jobs_count(ew_jobs *jobs, const ew_token *token);

@@ -5,9 +5,10 @@
 
 static const double POLL_SECONDS = 0.05;
 
-static ew_status no_job(ew_task *t, const char *job) {
-    return ew_fail(t, EW_NOT_FOUND, "There is no job '%.128s'.%s", job,
-                   strncmp(job, "j_", 2) == 0 ? " A run without a name is kept only while there is room for it." : "");
+/* Needs the lock. */
+static ew_job *find_visible(const ew_task *t, const ew_jobs *jobs, const char *id) {
+    ew_job *job = ew_job_find(jobs, id);
+    return job && ew_token_owns(ew_caller(t), job->status.filed_under) ? job : NULL;
 }
 
 /* Gives the job's id and, if it is in memory, the job, which the task then refers to. */
@@ -17,7 +18,7 @@ static ew_status locate(ew_task *t, ew_jobs *jobs, const char *name, const char 
         EW_TRY(ew_store_job(t, jobs->ctx->store, EW_BY_NAME, name, &row));
     *id = row ? ew_json_string_at(json_object_get(row, "record"), "id") : name;
     pthread_mutex_lock(&jobs->lock);
-    if ((*job = ew_job_find(jobs, *id)))
+    if ((*job = find_visible(t, jobs, *id)))
         (*job)->references++;
     pthread_mutex_unlock(&jobs->lock);
     return *job ? ew_defer(t, ew_job_unref, *job) : EW_OK;
@@ -54,7 +55,7 @@ ew_status ew_jobs_get(ew_task *t, ew_jobs *jobs, const char *name, ew_waiter wai
     if (job) /* names move, and only the store knows where they are */
         return stored ? ew_json_set(t, *json, "name", json_incref(json_object_get(stored, "name"))) : EW_OK;
     *json = stored;
-    return stored ? EW_OK : no_job(t, name);
+    return stored ? EW_OK : ew_no_job(t, name);
 }
 
 ew_status ew_find_result(ew_task *t, ew_jobs *jobs, const json_t *json, const ew_result **result, int64_t *bundle) {
@@ -77,7 +78,7 @@ ew_status ew_find_result(ew_task *t, ew_jobs *jobs, const json_t *json, const ew
     EW_TRY(ew_load_result(t, jobs->ctx, id, ew_json_integer_at(row, "result"), result));
     if (!*result)
         EW_TRY(ew_unstored_successor(t, jobs->ctx, id, result));
-    return *result ? EW_OK : no_job(t, id);
+    return *result ? EW_OK : ew_no_job(t, id);
 }
 
 ew_status ew_jobs_result(ew_task *t, ew_jobs *jobs, const json_t *json, const ew_result **result) {
@@ -106,7 +107,7 @@ ew_status ew_jobs_list(ew_task *t, ew_jobs *jobs, ew_job_filter filter, json_t *
     EW_JSON(t, unstored, json_array());
     pthread_mutex_lock(&jobs->lock);
     for (const ew_job *job = jobs->oldest; job; job = job->newer)
-        if (!job->stored && job->stage != EW_ENDED)
+        if (!job->stored && job->stage != EW_ENDED && ew_token_owns(ew_caller(t), job->status.filed_under))
             json_array_append_new(unstored, listed_now(job));
     pthread_mutex_unlock(&jobs->lock);
     EW_TRY(ew_store_jobs(t, jobs->ctx->store, filter, unstored, page));

@@ -9,7 +9,7 @@
 #include "server/jobs/job.h"
 
 /* When every slot is taken, a job may still run on its client's thread for a while, so that a short one passes the
- * long ones. A trial that runs out is wasted work, so only a few at a time get the long one. */
+ * long ones. A trial that runs out is wasted work, so only a few of a token's at a time get the long one. */
 static const double SHORT_TRIAL_SECONDS = 0.03, LONG_TRIAL_SECONDS = 2;
 enum { MAX_LONG_TRIALS = 2 };
 
@@ -58,6 +58,8 @@ static ew_status attempt(ew_task *t, ew_job *job, double trial) {
     int64_t bundle = 0;
     ew_job_store_state(job, "running");
     ew_status status = compute(t, job, &result, &bundle);
+    if (status == EW_TIMEOUT && !on_trial)
+        t->error = ew_job_timeout_error(job);
     if (status == EW_BUSY)
         status = classify_refusal(t, job);
     if (status == EW_BUSY || status == EW_CANCELLED || (status == EW_TIMEOUT && on_trial))
@@ -109,6 +111,7 @@ static void execute(ew_job *job, double trial, ew_waiter waiter) {
     t.abandoned = job->stored ? NULL : waiter.gone;
     t.abandoned_context = waiter.context;
     t.patience = patience;
+    t.memory_limit = job->lane->token->limits.job_memory;
     t.may_wait = trial > 0 ? NULL : ew_job_may_wait;
     t.may_wait_context = job;
     ew_job_start(job);
@@ -130,18 +133,22 @@ static void execute(ew_job *job, double trial, ew_waiter waiter) {
 }
 
 static void run_in_slot(ew_job *job, ew_waiter waiter) {
-    ew_role_usage *usage = &job->jobs->by_role[job->role];
-    usage->slots++;
+    ew_jobs *jobs = job->jobs;
+    ew_lane *lane = job->lane;
+    lane->last_turn = ++jobs->turns;
+    lane->slots++;
+    jobs->slots++;
     execute(job, 0, waiter);
-    usage->slots--;
+    jobs->slots--;
+    lane->slots--;
 }
 
 static void run_on_trial(ew_job *job, ew_waiter waiter) {
-    ew_jobs *jobs = job->jobs;
-    bool at_length = jobs->long_trials < MAX_LONG_TRIALS;
-    jobs->long_trials += at_length;
+    ew_lane *lane = job->lane;
+    bool at_length = lane->long_trials < MAX_LONG_TRIALS;
+    lane->long_trials += at_length;
     execute(job, fmin(waiter.seconds, at_length ? LONG_TRIAL_SECONDS : SHORT_TRIAL_SECONDS), waiter);
-    jobs->long_trials -= at_length;
+    lane->long_trials -= at_length;
 }
 
 void *ew_run_queue(void *context) {
@@ -163,17 +170,17 @@ void *ew_run_queue(void *context) {
     return NULL;
 }
 
-/* Whether a new job finds a slot that no queued one is in line for. The reader's runs do not keep the writer from its
- * only slot. */
+/* Whether a new job finds a slot that no queued one is in line for. It is first in line if its token has no other. */
 static bool has_slot(const ew_job *job) {
-    const ew_jobs *jobs = job->jobs;
-    const ew_role_usage *writer = &jobs->by_role[EW_WRITER];
-    return jobs->queued_here < ew_free_slots(jobs, job->role) ||
-           (job->role == EW_WRITER && writer->slots == 0 && writer->queued == 0);
+    const ew_lane *lane = job->lane;
+    unsigned slots = ew_free_slots(job->jobs, lane);
+    return job->jobs->queued_here < slots ||
+           (slots && lane->token->role == EW_WRITER && lane->slots == 0 && lane->counts.queued == 0);
 }
 
 static bool runs_here(const ew_job *job) {
-    return !job->shards && !job->jobs->stopping && !ew_job_is_held_back(job);
+    return !job->shards && !job->jobs->stopping && !ew_job_is_held_back(job) &&
+           !ew_lane_is_at_limit(job->jobs, job->lane);
 }
 
 static void add_to_list(ew_job *job) {
@@ -206,10 +213,9 @@ const ew_result *ew_job_enqueue(ew_job *job, ew_waiter waiter) {
     else if (here && !room && waiter.seconds > 0)
         run_on_trial(job, waiter);
     const ew_result *result = job->result;
-    bool waiting = job->shards || jobs->queued_here > 0;
-    jobs->dispatcher_has_work |= job->shards != NULL;
+    bool waiting = jobs->queued_here > 0;
     pthread_mutex_unlock(&jobs->lock);
     if (waiting)
-        pthread_cond_signal(job->shards ? &jobs->dispatch : &jobs->work);
+        pthread_cond_signal(&jobs->work);
     return result;
 }

@@ -1,24 +1,29 @@
 /* Which job may run, and which gives way when memory is short. All but ew_job_may_wait() need the lock.
  *
- * Slots. --workers jobs run at once, each in a slot. The read token's runs may fill them all, and then the writer has
- * one more.
+ * Slots. --workers jobs run at once, each in a slot. Each token's jobs wait in a lane of their own, and a free slot
+ * goes to the lane that has fewest, or among equals to the one whose last turn is longest ago. When all are taken there
+ * is one spare slot, for a write token that has none. So a small job does not wait for the end of another token's long
+ * ones.
  *
  * Memory. No job knows its needs in advance, so conflicts are settled as they arise, by wound-wait (Rosenkrantz,
- * Stearns and Lewis, "System Level Concurrency Control for Distributed Database Systems", 1978). The writer's jobs rank
- * above the reader's, and older ones above newer. A job that is short of memory preempts jobs of lower rank, and waits
- * while they unwind. If those of higher rank hold what it needs, it unwinds itself, and stays queued until they leave
- * room. So the first in rank always gets its memory, and is never restarted for another job's sake. */
+ * Stearns and Lewis, "System Level Concurrency Control for Distributed Database Systems", 1978). Write tokens' jobs
+ * rank above read tokens', and older ones above newer. A job that is short of memory preempts jobs of lower rank, and
+ * waits while they unwind. If those of higher rank hold what it needs, it unwinds itself, and stays queued until they
+ * leave room. So the first in rank always gets its memory, and is never restarted for another job's sake. */
+#include <stdlib.h>
+
 #include "server/errors/status.h"
 #include "server/jobs/job.h"
 
 /* What the budget holds that belongs to no job: the JSON that a request holds, and the like. */
 enum { SLACK = 256 << 10 };
 
-/* Of the budget, the small parameters of queued jobs may take at most this fraction, by who submitted them. */
-static const size_t QUEUE_DIVISOR[] = {[EW_WRITER] = 4, [EW_READER] = 16};
+/* Of the budget, the small parameters of one token's queued jobs may take at most this fraction. */
+enum { OWN_QUEUE_DIVISOR = 4, QUEUE_DIVISOR = 16 };
 
 static bool outranks(const ew_job *job, const ew_job *other) {
-    return job->role != other->role ? job->role == EW_WRITER : job->number < other->number;
+    ew_role role = job->lane->token->role;
+    return role != other->lane->token->role ? role == EW_WRITER : job->number < other->number;
 }
 
 /* Whether the running jobs of higher rank leave it so many bytes. None do while one of them is waiting for more. */
@@ -75,34 +80,63 @@ size_t ew_job_least_budget(const ew_job *job, size_t wanted) {
     return bytes;
 }
 
-unsigned ew_free_slots(const ew_jobs *jobs, ew_role role) {
-    unsigned taken = jobs->by_role[EW_WRITER].slots + jobs->by_role[EW_READER].slots;
-    if (taken < jobs->options->workers)
-        return jobs->options->workers - taken;
-    return role == EW_WRITER && jobs->by_role[EW_WRITER].slots == 0;
+ew_lane *ew_lane_of(ew_jobs *jobs, ew_token *token) {
+    ew_lane *lane = jobs->lanes;
+    while (lane && lane->token != token)
+        lane = lane->next;
+    if (!lane && (lane = malloc(sizeof *lane))) {
+        *lane = (ew_lane){token, TAILQ_HEAD_INITIALIZER(lane->jobs), .next = jobs->lanes};
+        jobs->lanes = lane;
+    }
+    return lane;
+}
+
+/* A job that has been offered to workers counts, for they take it without asking. */
+bool ew_lane_is_at_limit(const ew_jobs *jobs, const ew_lane *lane) {
+    size_t running = 0, limit = lane->token->limits.running_jobs;
+    for (const ew_lane *other = jobs->lanes; other && limit; other = other->next)
+        if (strcmp(other->token->prefix, lane->token->prefix) == 0)
+            running += other->counts.running + other->offered;
+    return limit && running >= limit;
+}
+
+unsigned ew_free_slots(const ew_jobs *jobs, const ew_lane *lane) {
+    unsigned slots = jobs->options->workers;
+    if (jobs->slots < slots)
+        return slots - jobs->slots;
+    return jobs->slots == slots && lane->token->role == EW_WRITER && lane->slots == 0;
 }
 
 static bool is_ready(const ew_job *job) {
-    if (job->stage != EW_QUEUED || job->shards || !ew_free_slots(job->jobs, job->role) || ew_job_is_held_back(job))
+    if (job->stage != EW_QUEUED || job->shards || ew_job_is_held_back(job))
         return false;
     return !job->needs || (ew_now() >= job->retry_at && fits_beside_higher_ranks(job, job->needs));
 }
 
-ew_job *ew_next_job(const ew_jobs *jobs) {
-    if (!ew_free_slots(jobs, EW_WRITER))
-        return NULL;
-    for (ew_job *job = jobs->oldest; job && jobs->queued_here; job = job->newer)
-        if (is_ready(job))
-            return job;
-    return NULL;
+static bool goes_before(const ew_lane *lane, const ew_lane *other) {
+    return lane->slots != other->slots ? lane->slots < other->slots : lane->last_turn <= other->last_turn;
 }
 
-ew_status ew_check_queue(ew_task *t, const ew_jobs *jobs, ew_role role) {
-    const ew_role_usage *usage = &jobs->by_role[role];
-    if (usage->queued >= EW_MAX_QUEUED)
+ew_job *ew_next_job(const ew_jobs *jobs) {
+    ew_job *next = NULL;
+    for (const ew_lane *lane = jobs->lanes; lane && jobs->queued_here; lane = lane->next) {
+        if (!lane->counts.queued || !ew_free_slots(jobs, lane) || (next && !goes_before(lane, next->lane)) ||
+            ew_lane_is_at_limit(jobs, lane))
+            continue;
+        ew_job *job = TAILQ_FIRST(&lane->jobs);
+        while (job && !is_ready(job))
+            job = TAILQ_NEXT(job, in_lane);
+        next = job ? job : next;
+    }
+    return next;
+}
+
+ew_status ew_check_queue(ew_task *t, const ew_jobs *jobs, const ew_lane *lane) {
+    if (lane->counts.queued >= EW_MAX_QUEUED)
         return ew_fail(t, EW_QUEUE_FULL, "%d jobs are queued, which is the limit. Try again later.", EW_MAX_QUEUED);
-    if (usage->queued_bytes > jobs->ctx->budget.limit / QUEUE_DIVISOR[role])
+    if (lane->queued_bytes >
+        jobs->ctx->budget.limit / (lane->token == &ew_own_writer ? OWN_QUEUE_DIVISOR : QUEUE_DIVISOR))
         return ew_fail(t, EW_QUEUE_FULL, "%zu jobs are queued, which is all that --memory allows. Try again later.",
-                       usage->queued);
+                       lane->counts.queued);
     return EW_OK;
 }

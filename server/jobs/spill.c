@@ -10,7 +10,8 @@ enum { LARGE_BYTES = 64 << 10 };
 ew_status ew_job_set_params(ew_job *job, json_t *params) {
     size_t bytes = ew_json_footprint(params);
     job->large_params = bytes > LARGE_BYTES;
-    job->timeout = json_number_value(json_object_get(params, "timeout"));
+    double asked = json_number_value(json_object_get(params, "timeout")), limit = job->lane->token->limits.job_seconds;
+    job->timeout = asked > 0 && limit > 0 ? EW_MIN(asked, limit) : EW_MAX(asked, limit);
     ew_task *owner = job->large_params ? &job->resident : &job->owner;
     EW_JSON(owner, job->spec.params, json_incref(params));
     return ew_charge(owner, bytes);

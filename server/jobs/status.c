@@ -44,7 +44,10 @@ static ew_job_status status_now(const ew_job *job) {
     ew_job_status status = ew_job_status_copy(&job->status);
     if (job->stage == EW_QUEUED) {
         status.state = "queued";
-        status.waiting_for = job->shards ? "worker" : job->needs ? "memory" : "turn";
+        status.waiting_for = !job->offered && ew_lane_is_at_limit(job->jobs, job->lane) ? "running_jobs"
+                             : job->shards                                              ? "worker"
+                             : job->needs                                               ? "memory"
+                                                                                        : "turn";
     }
     if (job->stage != EW_RUNNING)
         return status;

@@ -16,6 +16,25 @@ static ew_status add_input(ew_task *t, ew_job *job, const char *kind, const char
     return key ? ew_json_set(t, job->spec.inputs, key, json_incref(bundles)) : ew_failure(t);
 }
 
+/* A job is filed under its name, or else under its token's prefix. A token without a prefix can join what belongs to
+ * several teams, so its job is filed under what the names of all its graphs begin with, and is no team's if it reads
+ * another job. */
+static void file_job(ew_job *job, const ew_job_request *request) {
+    const char *prefix = job->lane->token->prefix, *key;
+    char *filed_under = job->status.filed_under;
+    const json_t *bundles;
+    memccpy(filed_under, request->name ? request->name : *prefix ? prefix : request->graph, '\0', EW_MAX_NAME_LENGTH);
+    if (request->name || *prefix)
+        return;
+    json_object_foreach(job->spec.inputs, key, bundles) {
+        const char *other = strncmp(key, "graph ", 6) == 0 ? key + 6 : strncmp(key, "job ", 4) == 0 ? "" : filed_under;
+        size_t common = 0;
+        while (filed_under[common] && filed_under[common] == other[common])
+            common++;
+        filed_under[common] = '\0';
+    }
+}
+
 static ew_status bind_graph(ew_task *t, void *context, const char *name, ew_dataset *d) {
     ew_job *job = context;
     int64_t revision;
@@ -43,15 +62,13 @@ static void write_key(ew_digest digest, char key[EW_KEY_SIZE]) {
     stbsp_snprintf(key, EW_KEY_SIZE, "%016" PRIx64 "%016" PRIx64, digest.high64, digest.low64);
 }
 
-/* Covers all that decides the result's bytes. */
+/* Covers all that decides the result's bytes, and the prefix, for one team must not be given another's job. */
 static void make_key(ew_job *job, ew_isa isa) {
     static const char *const no_bearing[] = {"threads", "timeout", NULL};
-    const char *name = job->spec.algorithm->name;
-    ew_digest parts[] = {ew_digest_of(ew_build, strlen(ew_build)),
-                         {.low64 = isa},
-                         ew_digest_of(name, strlen(name)),
-                         ew_json_digest(job->spec.inputs, NULL),
-                         ew_json_digest(job->spec.params, no_bearing)};
+    const char *name = job->spec.algorithm->name, *prefix = job->lane->token->prefix;
+    ew_digest parts[] = {ew_digest_of(ew_build, strlen(ew_build)), {.low64 = isa},
+                         ew_digest_of(name, strlen(name)),         ew_digest_of(prefix, strlen(prefix)),
+                         ew_json_digest(job->spec.inputs, NULL),   ew_json_digest(job->spec.params, no_bearing)};
     write_key(ew_digest_of(parts, sizeof parts), job->key);
 }
 
@@ -61,7 +78,6 @@ static ew_status bind_inputs(ew_task *t, ew_job *job, const ew_job_request *requ
     int64_t revision;
     job->spec.algorithm = request->algorithm;
     job->stored = request->stored;
-    job->role = request->role;
     EW_TRY(ew_store_require_graph(&job->owner, job->jobs->ctx->store, request->graph, &revision, NULL));
     if (request->check_revision)
         EW_TRY(request->check_revision(t, request->waiter.context, revision));
@@ -105,17 +121,19 @@ static ew_status add_client(ew_task *t, ew_job *job, const char **id) {
     return ew_defer(t, remove_client, job);
 }
 
-/* A job with a timeout is not shared, for it may fail where an equal one would not. Nor is one shared between
- * the reader and the writer, for the reader may cancel its own. */
+/* A job with a timeout of its own is not shared, for it may fail where an equal one would not. Nor is one shared
+ * between tokens, for their limits differ, and a read token may cancel its own. */
 static ew_status join_unfinished(ew_task *t, const ew_job *job, const char **id) {
     ew_jobs *jobs = job->jobs;
-    if (job->timeout)
+    ew_job *other;
+    if (job->timeout != job->lane->token->limits.job_seconds)
         return EW_OK;
     pthread_mutex_lock(&jobs->lock);
-    for (ew_job *other = jobs->newest; other; other = other->older)
-        if (other->stage != EW_ENDED && other->stored == job->stored && other->role == job->role && !other->abandoned &&
-            strcmp(other->key, job->key) == 0 && !other->timeout)
+    TAILQ_FOREACH(other, &job->lane->jobs, in_lane) {
+        if (other->stored == job->stored && !other->abandoned && strcmp(other->key, job->key) == 0 &&
+            other->timeout == job->timeout)
             return add_client(t, other, id);
+    }
     pthread_mutex_unlock(&jobs->lock);
     return EW_OK;
 }
@@ -143,14 +161,14 @@ static ew_status find_retried(ew_task *t, ew_jobs *jobs, const ew_job_request *r
 
 static ew_status admit(ew_task *t, const ew_job *job) {
     pthread_mutex_lock(&job->jobs->lock);
-    ew_status status = ew_check_queue(t, job->jobs, job->role);
+    ew_status status = ew_check_queue(t, job->jobs, job->lane);
     pthread_mutex_unlock(&job->jobs->lock);
     return status;
 }
 
 static ew_status store_job(ew_task *t, const ew_job *job, const ew_job_request *request, const char *digest) {
-    ew_new_job row = {NULL,   job->spec.params, job->spec.inputs, job->key, request->idempotency,
-                      digest, request->replace};
+    ew_new_job row = {NULL,   job->spec.params, job->spec.inputs,       job->key, request->idempotency,
+                      digest, request->replace, job->status.filed_under};
     EW_JSON(t, row.record, ew_job_status_to_json(job->id, &job->status));
     EW_TRY(ew_json_set(t, row.record, "name", ew_json_text(request->name)));
     return ew_store_add_job(t, job->jobs->ctx->store, &row);
@@ -168,6 +186,8 @@ static ew_status launch(ew_task *t, ew_job *job, const ew_job_request *request, 
                                   .created_at = ew_wall_clock(),
                                   .params = ew_job_brief_params(job)};
     memccpy(job->status.graph, request->graph, '\0', EW_MAX_NAME_LENGTH);
+    memccpy(job->request_id, request->request_id, '\0', sizeof job->request_id - 1);
+    file_job(job, request);
     if (job->stored)
         EW_TRY(store_job(t, job, request, digest));
     job->references++;
@@ -186,6 +206,8 @@ ew_status ew_jobs_submit(ew_task *t, ew_jobs *jobs, const ew_job_request *reques
     char digest[EW_KEY_SIZE];
     *id = NULL;
     *result = NULL;
+    if (request->name && !ew_token_owns(ew_caller(t), request->name))
+        return ew_no_job(t, request->name);
     if (request->idempotency)
         EW_TRY(find_retried(t, jobs, request, digest, id));
     if (*id)
@@ -206,12 +228,14 @@ ew_status ew_jobs_cancel_as_reader(ew_task *t, ew_jobs *jobs, const char *id) {
     json_t *ended;
     pthread_mutex_lock(&jobs->lock);
     const ew_job *job = ew_job_find(jobs, id);
-    bool own = job && job->role == EW_READER;
+    bool own = job && job->lane->token == ew_caller(t);
     pthread_mutex_unlock(&jobs->lock);
     if (own)
         return ew_jobs_cancel(t, jobs, id);
     EW_TRY(ew_unstored_json(t, jobs->ctx, id, &ended)); /* its run may have just ended */
-    return ended ? EW_OK : ew_fail(t, EW_FORBIDDEN, "The read token may cancel only the runs that were made with it.");
+    if (!ended && *ew_caller(t)->prefix) /* to a team, what it cannot see is absent before it is forbidden */
+        EW_TRY(ew_jobs_get(t, jobs, id, (ew_waiter){0}, &(json_t *){NULL}));
+    return ended ? EW_OK : ew_fail(t, EW_FORBIDDEN, "A read token may cancel only the runs that were made with it.");
 }
 
 void ew_jobs_release(ew_jobs *jobs, const char *id) {

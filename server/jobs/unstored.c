@@ -78,11 +78,12 @@ void ew_unstored_note_answered(const ew_job *job) {
 }
 
 ew_status ew_unstored_json(ew_task *t, ew_context *ctx, const char *id, json_t **json) {
-    const void *ended;
+    const void *found;
     *json = NULL;
-    EW_TRY(find(t, ctx, "job", id, &ended));
-    if (ended)
-        EW_JSON(t, *json, ew_job_status_to_json(id, &((const ended_job *)ended)->status));
+    EW_TRY(find(t, ctx, "job", id, &found));
+    const ended_job *ended = found;
+    if (ended && ew_token_owns(ew_caller(t), ended->status.filed_under))
+        EW_JSON(t, *json, ew_job_status_to_json(id, &ended->status));
     return EW_OK;
 }
 

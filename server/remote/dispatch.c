@@ -9,6 +9,21 @@
 
 static const double TICK_SECONDS = 0.1;
 
+/* Workers take messages in order. So only this many of a token's jobs wait in NATS, and another token's job waits for
+ * no more than that. */
+enum { MAX_OFFERED = 4 };
+
+/* Whether the job's shards may be published. Needs the lock. */
+static bool offer(ew_job *job) {
+    ew_lane *lane = job->lane;
+    if (job->stage == EW_QUEUED && !job->offered && lane->offered < MAX_OFFERED &&
+        !ew_lane_is_at_limit(job->jobs, lane)) {
+        job->offered = true;
+        lane->offered++;
+    }
+    return job->offered || job->stage == EW_RUNNING;
+}
+
 /* Counts a dead worker against the shard, and says whether it counts against the job too. One outage can silence the
  * workers of all shards at once. So a job is judged by the shard that lost the most. Needs the lock. */
 static bool count_death(ew_job *job, ew_job_shard *shard) {
@@ -36,7 +51,7 @@ static void supervise(ew_job *job, ew_broker *broker) {
         ew_job_shard *shard = &job->shards[i];
         bool late = job->stage == EW_RUNNING && job->timeout > 0 && ew_now() > job->started + job->timeout;
         bool dead = shard->state == EW_CLAIMED && ew_now() > shard->heard + EW_DEAD_SECONDS;
-        bool unsent = shard->state == EW_UNSENT && broker->connection;
+        bool unsent = shard->state == EW_UNSENT && broker->connection && offer(job);
         if (!late && !dead && !unsent)
             continue;
         bool counts = dead && count_death(job, shard);
@@ -44,7 +59,7 @@ static void supervise(ew_job *job, ew_broker *broker) {
             shard->state = EW_SENT; /* if publishing fails, the next connection makes up for it */
         pthread_mutex_unlock(&jobs->lock);
         if (late)
-            ew_job_end(job, &(ew_error){EW_TIMEOUT, .parameter = "timeout", .detail = EW_TIMEOUT_DETAIL}, NULL, 0);
+            ew_job_end(job, (ew_error[]){ew_job_timeout_error(job)}, NULL, 0);
         else if (dead)
             handle_dead_worker(job, i, counts);
         else

@@ -56,8 +56,9 @@ ew_status ew_remote_claim(ew_task *t, ew_jobs *jobs, ew_shard_name name, json_t 
     if (!record_heartbeat(job, name, (ew_heartbeat){0}))
         return ew_fail(t, EW_NOT_READY, "Another worker has this shard.");
     EW_JSON(t, *spec,
-            json_pack("{s:s, s:O, s:O, s:i, s:s}", "algorithm", loaded.algorithm->name, "params", loaded.params,
-                      "inputs", loaded.inputs, "shards", job->shard_count, "instance", jobs->instance));
+            json_pack("{s:s, s:O, s:O, s:i, s:s, s:I}", "algorithm", loaded.algorithm->name, "params", loaded.params,
+                      "inputs", loaded.inputs, "shards", job->shard_count, "instance", jobs->instance, "job_memory",
+                      (json_int_t)job->lane->token->limits.job_memory));
     return EW_OK;
 }
 
@@ -138,7 +139,7 @@ ew_status ew_remote_fail(ew_task *t, ew_jobs *jobs, ew_shard_name name, const js
     if (error.status == EW_CANCELLED)
         ew_job_release_shard(job, name.shard);
     else
-        ew_job_end(job, &error, NULL, 0);
+        ew_job_end(job, error.status == EW_TIMEOUT ? (ew_error[]){ew_job_timeout_error(job)} : &error, NULL, 0);
     return EW_OK;
 }
 

@@ -113,6 +113,7 @@ static ew_status compute(ew_task *t, const assignment *a, json_t *claim, ew_buff
     EW_TRY(ew_catalog_require(t, ew_json_string_at(claim, "algorithm"), &spec.algorithm));
     double timeout = json_number_value(json_object_get(spec.params, "timeout"));
     t->deadline = timeout > 0 ? ew_now() + timeout : 0;
+    t->memory_limit = (size_t)ew_json_integer_at(claim, "job_memory");
     EW_TRY(ew_compute(t, ctx, &spec, shard.count > 1 ? &shard : NULL, &result));
     ew_bundle b = {0};
     if (shard.count > 1) {

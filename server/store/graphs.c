@@ -3,10 +3,16 @@
 
 #include "server/store/sql.h"
 
+#define SEEN_GRAPHS "graphs WHERE " EW_SQL_SEES_GRAPH("name", "?1", "?2")
+#define SEEN_BY(t) ew_caller(t)->prefix, ew_caller(t)->read_prefixes
+
 static ew_status find_and_pin(ew_task *t, ew_store *s, const char *name, int64_t *revision, json_t **record) {
     *revision = 0;
-    if (record) {
+    if (record)
         *record = NULL;
+    if (!ew_token_sees_graph(ew_caller(t), name))
+        return EW_OK;
+    if (record) {
         EW_TRY(ew_sql_rows(t, &s->reader, ew_to_json(record), "SELECT record FROM graphs WHERE name = ?", "s", name));
         *revision = ew_json_integer_at(*record, "revision");
     } else {
@@ -23,20 +29,16 @@ ew_status ew_store_graph(ew_task *t, ew_store *s, const char *name, int64_t *rev
     return status;
 }
 
-static ew_status no_graph(ew_task *t, const char *name) {
-    return ew_fail(t, EW_NOT_FOUND, "There is no graph '%.128s'. GET /v1/graphs lists them.", name);
-}
-
 ew_status ew_store_require_graph(ew_task *t, ew_store *s, const char *name, int64_t *revision, json_t **record) {
     EW_TRY(ew_store_graph(t, s, name, revision, record));
-    return *revision ? EW_OK : no_graph(t, name);
+    return *revision ? EW_OK : ew_no_graph(t, name);
 }
 
 ew_status ew_store_current(ew_task *t, ew_store *s, int64_t origin, int64_t *revision) {
     *revision = 0;
     pthread_mutex_lock(&s->reader.lock);
     ew_status status = ew_sql_rows(t, &s->reader, ew_to_integer(revision),
-                                   "SELECT revision FROM graphs WHERE origin = ?", "i", origin);
+                                   "SELECT revision FROM " SEEN_GRAPHS " AND origin = ?3", "sji", SEEN_BY(t), origin);
     if (status == EW_OK && *revision)
         status = ew_pin_add(t, s, *revision, false);
     pthread_mutex_unlock(&s->reader.lock);
@@ -53,8 +55,9 @@ static ew_status list_graphs(ew_task *t, ew_connection *c, int64_t offset, int64
     int64_t total = 0;
     EW_TRY(ew_buffer_printf(t, page, "{\"graphs\":["));
     EW_TRY(ew_sql_rows(t, c, (ew_rows_to){list_record, page},
-                       "SELECT record FROM graphs ORDER BY name LIMIT ? OFFSET ?", "ii", limit, offset));
-    EW_TRY(ew_sql_rows(t, c, ew_to_integer(&total), "SELECT count(*) FROM graphs", ""));
+                       "SELECT record FROM " SEEN_GRAPHS " ORDER BY name LIMIT ?3 OFFSET ?4", "sjii", SEEN_BY(t), limit,
+                       offset));
+    EW_TRY(ew_sql_rows(t, c, ew_to_integer(&total), "SELECT count(*) FROM " SEEN_GRAPHS, "sj", SEEN_BY(t)));
     return ew_buffer_printf(t, page, "],\"total\":%lld}\n", (long long)total);
 }
 
@@ -75,16 +78,18 @@ static ew_status set_revision(ew_task *t, ew_store *s, int64_t revision, const j
                        "INSERT INTO graphs (name, revision, origin, record) VALUES (?1, ?2, ?2, ?3)"
                        " ON CONFLICT (name) DO UPDATE SET revision = ?2, record = ?3 RETURNING origin",
                        "sij", ew_json_string_at(record, "name"), revision, record));
-    return ew_sql(t, &s->writer,
+    EW_TRY(ew_sql(t, &s->writer,
                   "UPDATE bundles SET header = json_set(header, '$.origin', ?2)"
                   " WHERE id = ?1 AND header ->> 'origin' IS NOT ?2",
-                  "ii", revision, origin);
+                  "ii", revision, origin));
+    return ew_check_quota(t, s);
 }
 
 ew_status ew_store_publish(ew_task *t, ew_store *s, int64_t revision, json_t *record, ew_deletion deletion,
                            const ew_receipt *receipt) {
     assert(revision > 0 && ew_json_string_at(record, "name"));
     EW_TRY(ew_json_set(t, record, "revision", json_integer(revision)));
+    EW_TRY(ew_require_writable(t, ew_json_string_at(record, "name")));
     EW_TRY(ew_check(t));
     EW_TRY(ew_begin(t, s, true));
     EW_TRY(ew_commit(t, s, set_revision(t, s, revision, record, deletion, receipt)));
@@ -96,10 +101,11 @@ static ew_status delete_graph(ew_task *t, ew_store *s, const char *name, const e
     int64_t deleted = 0;
     EW_TRY(ew_sql_rows(t, &s->writer, ew_to_integer(&deleted), "DELETE FROM graphs WHERE name = ? RETURNING 1", "s",
                        name));
-    return deleted ? ew_update_receipts(t, s, name, EW_DELETES_GRAPH, receipt) : no_graph(t, name);
+    return deleted ? ew_update_receipts(t, s, name, EW_DELETES_GRAPH, receipt) : ew_no_graph(t, name);
 }
 
 ew_status ew_store_delete_graph(ew_task *t, ew_store *s, const char *name, const ew_receipt *receipt) {
+    EW_TRY(ew_require_writable(t, name));
     EW_TRY(ew_begin(t, s, true));
     EW_TRY(ew_commit(t, s, delete_graph(t, s, name, receipt)));
     ew_sweeper_wake(s);

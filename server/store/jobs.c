@@ -6,7 +6,9 @@
 
 #define UP_TO_DATE(column) "json_set(" column ", '$.name', name, '$.state', state)"
 #define RECORD UP_TO_DATE("record")
-#define ROW "SELECT json_object('record', " RECORD ", 'result', result, 'request', request) FROM jobs WHERE "
+#define ROW                                                                                                      \
+    "SELECT json_object('record', " RECORD ", 'result', result, 'request', request, 'filed_under', filed_under)" \
+    " FROM jobs WHERE " EW_SQL_OWNS("+filed_under", "?1") " AND "
 
 /* A list of jobs leaves out any value that takes more bytes than this in memory, which is some 60 numbers. */
 enum { MAX_LISTED_VALUE_BYTES = 4096 };
@@ -47,10 +49,13 @@ static ew_status insert_job(ew_task *t, ew_store *s, const ew_new_job *job) {
                              name);
     EW_TRY(ew_sql(t, &s->writer,
                   "INSERT INTO jobs (id, name, wants_name, graph, state, created_at, key, idempotency, request,"
-                  " inputs, record, params) VALUES (?, ?, ?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?)",
-                  "ssssssssjjj", id, taken ? NULL : name, taken ? name : NULL, ew_json_string_at(job->record, "graph"),
-                  ew_json_string_at(job->record, "created_at"), job->key, job->idempotency, job->request, job->inputs,
-                  job->record, job->params));
+                  " inputs, record, params, filed_under, token)"
+                  " VALUES (?, ?, ?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "ssssssssjjjsi", id, taken ? NULL : name, taken ? name : NULL,
+                  ew_json_string_at(job->record, "graph"), ew_json_string_at(job->record, "created_at"), job->key,
+                  job->idempotency, job->request, job->inputs, job->record, job->params, job->filed_under,
+                  ew_caller(t)->id));
+    EW_TRY(ew_check_quota(t, s));
     EW_TRY(ew_write_listed_job(t, s, job->record));
     return ew_sql(t, &s->writer, "INSERT OR IGNORE INTO holds SELECT ?, atom FROM json_tree(?) WHERE type = 'integer'",
                   "sj", id, job->inputs);
@@ -69,7 +74,7 @@ static ew_status find_and_pin(ew_task *t, ew_store *s, ew_job_lookup by, const c
                                               ROW "key = ? AND +state = 'succeeded' ORDER BY number DESC LIMIT 1",
                                           [EW_BY_IDEMPOTENCY] = ROW "idempotency = ?"};
     *row = NULL;
-    EW_TRY(ew_sql_rows(t, &s->reader, ew_to_json(row), queries[by], "s", value));
+    EW_TRY(ew_sql_rows(t, &s->reader, ew_to_json(row), queries[by], "ss", ew_caller(t)->prefix, value));
     int64_t result = ew_json_integer_at(*row, "result");
     return result ? ew_pin_add(t, s, result, false) : EW_OK;
 }
@@ -81,25 +86,29 @@ ew_status ew_store_job(ew_task *t, ew_store *s, ew_job_lookup by, const char *va
     return status;
 }
 
-#define CHOSEN_JOBS                                                                                           \
-    "WITH every (number, graph, state, created_at, unstored) AS ("                                            \
-    "  SELECT number, graph, state, created_at, NULL FROM jobs UNION ALL"                                     \
-    "  SELECT NULL, value ->> 'graph', value ->> 'state', value ->> 'created_at', value FROM json_each(?1))," \
-    " chosen AS (SELECT * FROM every WHERE (?2 IS NULL OR graph = ?2) AND (?3 IS NULL OR state = ?3))"
+#define CHOSEN_JOBS                                                                                      \
+    "WITH every (number, graph, state, created_at, unstored) AS ("                                       \
+    "  SELECT number, graph, state, created_at, NULL FROM jobs WHERE " EW_SQL_OWNS(                      \
+        "+filed_under",                                                                                  \
+        "?4") " UNION ALL"                                                                               \
+              "  SELECT NULL, value ->> 'graph', value ->> 'state', value ->> 'created_at', value FROM " \
+              "json_each(?1)),"                                                                          \
+              " chosen AS (SELECT * FROM every WHERE (?2 IS NULL OR graph = ?2) AND (?3 IS NULL OR state = ?3))"
 
 /* Only the page's records are read: the rest of the work is on small columns. */
 static ew_status list_jobs(ew_task *t, ew_connection *c, ew_job_filter filter, const json_t *unstored, json_t *page) {
+    const char *prefix = ew_caller(t)->prefix;
     int64_t total = 0;
     EW_TRY(ew_sql_rows(
         t, c, ew_to_json_array(json_object_get(page, "jobs")),
         CHOSEN_JOBS
-        ", page AS (SELECT * FROM chosen ORDER BY created_at DESC, number DESC LIMIT ?4 OFFSET ?5)"
+        ", page AS (SELECT * FROM chosen ORDER BY created_at DESC, number DESC LIMIT ?5 OFFSET ?6)"
         "SELECT coalesce(unstored, (SELECT " UP_TO_DATE(
             "listed") " FROM jobs JOIN listed_jobs"
                       " USING (number) WHERE number = page.number)) FROM page ORDER BY created_at DESC, number DESC",
-        "jssii", unstored, filter.graph, filter.state, filter.limit, filter.offset));
-    EW_TRY(ew_sql_rows(t, c, ew_to_integer(&total), CHOSEN_JOBS "SELECT count(*) FROM chosen", "jss", unstored,
-                       filter.graph, filter.state));
+        "jsssii", unstored, filter.graph, filter.state, prefix, filter.limit, filter.offset));
+    EW_TRY(ew_sql_rows(t, c, ew_to_integer(&total), CHOSEN_JOBS "SELECT count(*) FROM chosen", "jsss", unstored,
+                       filter.graph, filter.state, prefix));
     return ew_json_set(t, page, "total", json_integer(total));
 }
 
@@ -136,6 +145,7 @@ static ew_status update_ended(ew_task *t, ew_store *s, json_t *record, int64_t r
     EW_TRY(ew_sql(t, &s->writer, "DELETE FROM holds WHERE job = ?", "s", id));
     if (!result)
         return EW_OK;
+    EW_TRY(ew_check_quota(t, s));
     EW_TRY(ew_sql(t, &s->writer, "INSERT INTO holds SELECT id, result FROM jobs WHERE id = ?", "s", id));
     EW_TRY(ew_sql(t, &s->writer, "UPDATE jobs SET name = NULL WHERE name = (SELECT wants_name FROM jobs WHERE id = ?)",
                   "s", id));
@@ -182,7 +192,8 @@ ew_status ew_store_queued(ew_task *t, ew_store *s, json_t **rows) {
     EW_JSON(t, *rows, json_array());
     return ew_sql_rows(t, &s->reader, ew_to_json_array(*rows),
                        "SELECT json_object('record', " RECORD ", 'inputs', json(inputs),"
-                       " 'key', key, 'crashes', crashes, 'excused', excused)"
+                       " 'key', key, 'crashes', crashes, 'excused', excused,"
+                       " 'filed_under', filed_under, 'token', token)"
                        " FROM jobs WHERE state = 'queued' ORDER BY number",
                        "");
 }

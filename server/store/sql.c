@@ -138,7 +138,10 @@ static int bind_one(sqlite3_stmt *statement, int place, char type, va_list *argu
     if (type == 's')
         return sqlite3_bind_text(statement, place, va_arg(*arguments, const char *), -1, SQLITE_STATIC);
     if (type == 'j') {
-        char *text = json_dumps(va_arg(*arguments, const json_t *), JSON_COMPACT);
+        const json_t *value = va_arg(*arguments, const json_t *);
+        if (!value)
+            return sqlite3_bind_null(statement, place);
+        char *text = json_dumps(value, JSON_COMPACT);
         return text ? sqlite3_bind_text(statement, place, text, -1, free) : SQLITE_NOMEM;
     }
     const void *bytes = va_arg(*arguments, const void *);

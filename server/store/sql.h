@@ -6,7 +6,7 @@
 
 #include "server/store/store.h"
 
-enum { EW_MAX_STATEMENTS = 48, EW_NAME_LOCKS = 64, EW_PAGE_BYTES = 16384 };
+enum { EW_MAX_STATEMENTS = 64, EW_NAME_LOCKS = 64, EW_PAGE_BYTES = 16384 };
 
 /* These must come before anything is written, and before the write-ahead log is set up. */
 #define EW_NEW_DATABASE "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL"
@@ -32,6 +32,7 @@ struct ew_store {
     _Atomic(ew_connection *) spares[8]; /* for the next long reads, or NULL */
     ew_pin *pins;                       /* under the reader's lock, so that a look-up and its pin are one step */
     sem_t name_locks[EW_NAME_LOCKS];
+    _Atomic(ew_token *) tokens; /* the newest */
 
     pthread_t sweeper;
     sem_t sweep_wanted;
@@ -65,7 +66,7 @@ ew_rows_to ew_to_json(json_t **value);
 ew_rows_to ew_to_json_array(json_t *array);
 
 /* Runs one statement, which must be a literal: it is prepared once. Each letter of `types` binds arguments:
- * i an int64_t, s a string or NULL, j a json_t as text, b a pointer and a size_t. */
+ * i an int64_t, s a string or NULL, j a json_t as text or NULL, b a pointer and a size_t. */
 ew_status ew_sql_rows(ew_task *t, ew_connection *c, ew_rows_to rows, const char *sql, const char *types, ...);
 #define ew_sql(t, c, ...) ew_sql_rows(t, c, (ew_rows_to){0}, __VA_ARGS__)
 
@@ -92,6 +93,13 @@ ew_status ew_bundle_rewrite(ew_task *t, ew_store *s, int64_t id, const ew_bundle
 
 /* jobs.c: within a write, keeps the short form of a stored job's record. */
 ew_status ew_write_listed_job(ew_task *t, ew_store *s, json_t *record);
+
+/* tokens.c, for opening and closing the store. */
+ew_status ew_read_tokens(ew_task *t, ew_store *s);
+void ew_free_tokens(ew_store *s);
+
+/* quota.c: at the end of a write, refuses it if it takes the caller's prefix further past the limit `stored_bytes`. */
+ew_status ew_check_quota(ew_task *t, ew_store *s);
 
 /* sweep.c: deletes some of a bundle, within a write, and says whether there is more of it. */
 ew_status ew_bundle_delete_some(ew_task *t, ew_store *s, int64_t bundle, bool *more);

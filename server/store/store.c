@@ -76,6 +76,7 @@ static ew_status open_database(ew_task *t, ew_store *s, const char *folder) {
                          "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON"));
     EW_TRY(ew_connection_open(t, s->path, &s->reader));
     EW_TRY(ew_migrate(t, s, version));
+    EW_TRY(ew_read_tokens(t, s));
     return ew_sweeper_start(t, s);
 }
 
@@ -106,6 +107,7 @@ void ew_store_close(ew_store *s) {
     ew_connection_close(&s->writer);
     if (s->lock_file >= 0)
         close(s->lock_file);
+    ew_free_tokens(s);
     free(s->path);
     free(s);
 }

@@ -3,11 +3,14 @@
  * A revision or a result is stored as a bundle, and a graph or a job as a row whose `record` is the JSON that the API
  * shows. Graphs and jobs refer to bundles. A bundle that neither refers to, and that no task has pinned, is deleted by
  * a sweep in the background. A pin lasts until the task's scope closes. Errors, of every function: EW_STORAGE_FULL,
- * EW_INTERNAL. */
+ * EW_INTERNAL.
+ *
+ * Graphs and jobs that the task's caller may not see are absent: see server/access/token.h. */
 #pragma once
 
 #include "core/catalog/bundle.h"
 #include "server/store/receipts.h"
+#include "server/store/tokens.h"
 
 typedef struct ew_store ew_store;
 
@@ -77,6 +80,7 @@ typedef struct {
     const char *key;
     const char *idempotency, *request; /* both or neither */
     bool replace;
+    const char *filed_under;
 } ew_new_job;
 
 /* Errors: EW_CONFLICT if the record's name is in use, unless `replace`; then the job goes without until it succeeds. */
@@ -84,8 +88,8 @@ ew_status ew_store_add_job(ew_task *t, ew_store *s, const ew_new_job *job);
 
 typedef enum { EW_BY_ID, EW_BY_NAME, EW_BY_KEY, EW_BY_IDEMPOTENCY } ew_job_lookup;
 
-/* The job's row as an object of `record`, `result` and `request`; NULL if there is none. Its result is pinned. By key,
- * only a job that succeeded is found. */
+/* The job's row as an object of `record`, `result`, `request` and `filed_under`; NULL if there is none. Its result is
+ * pinned. By key, only a job that succeeded is found. */
 ew_status ew_store_job(ew_task *t, ew_store *s, ew_job_lookup by, const char *value, json_t **row);
 
 typedef struct {
@@ -119,5 +123,6 @@ ew_status ew_store_job_params(ew_task *t, ew_store *s, const char *id, json_t **
 /* Queues the running jobs again, counting a crash against each, or clearing its count. */
 ew_status ew_store_requeue(ew_task *t, ew_store *s, bool crashed);
 
-/* The queued jobs, oldest first, as objects of `record`, `inputs`, `key`, `crashes` and `excused`. */
+/* The queued jobs, oldest first, as objects of `record`, `inputs`, `key`, `crashes`, `excused`, `filed_under` and
+ * `token`. */
 ew_status ew_store_queued(ew_task *t, ew_store *s, json_t **rows);

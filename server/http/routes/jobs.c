@@ -36,10 +36,11 @@ static const ew_param wait_params[] = {
     {"wait", EW_PARAM_NUMBER, "Seconds to wait for the job to end.", .range = "[0, inf)"}, {0}};
 
 static ew_status read_name(ew_task *t, const ew_request *r, ew_job_request *job) {
+    job->request_id = r->id;
     job->name = ew_json_string_at(r->args, "name");
     job->replace = json_is_true(json_object_get(r->args, "replace"));
     if (job->name && r->read_only)
-        return ew_fail_param(t, EW_FORBIDDEN, "name", "The read token cannot name a job. Leave 'name' out.");
+        return ew_fail_param(t, EW_FORBIDDEN, "name", "A read token cannot name a job. Leave 'name' out.");
     return job->name ? ew_check_name(t, "job", job->name) : EW_OK;
 }
 
@@ -107,7 +108,6 @@ static ew_status run(ew_task *t, ew_request *r) {
     json_t *json;
     EW_TRY(read_name(t, r, &job));
     job.waiter = ew_waiter_of(r, wait ? json_number_value(wait) : INFINITY);
-    job.role = r->read_only ? EW_READER : EW_WRITER;
     job.stored = job.name || (r->algorithm->apply && !r->read_only);
     bool keyed = job.stored && ew_idempotency_key(r); /* any other run writes nothing */
     job.reuse = !job.name && !keyed && !(cache_control && strcasestr(cache_control, "no-cache"));

@@ -1,4 +1,5 @@
-/* What workers ask of the daemon. These routes belong to one build, and are not for other clients. */
+/* What workers ask of the daemon. These routes belong to one build, and are not for other clients: they reach
+ * every team's data. */
 #include <stdlib.h>
 
 #include "server/app/embed.h"
@@ -97,10 +98,10 @@ static ew_status get_bundle(ew_task *t, ew_request *r) {
 }
 
 EW_ROUTES(workers) = {
-    {"POST", "/work/{job}/claim", claim, EW_NEEDS_WRITE, EW_JSON_BODY, {shard_params}},
-    {"POST", "/work/{job}/progress", report, EW_NEEDS_WRITE, EW_JSON_BODY, {shard_params}},
-    {"POST", "/work/{job}/result", deliver, EW_NEEDS_WRITE, EW_FILE_BODY, {shard_params}},
-    {"POST", "/work/{job}/failure", fail, EW_NEEDS_WRITE, EW_JSON_BODY, {shard_params}},
-    {"GET", "/work/bundle", get_bundle, EW_NEEDS_WRITE, .params = {bundle_params}},
+    {"POST", "/work/{job}/claim", claim, EW_NEEDS_OWN_TOKEN, EW_JSON_BODY, {shard_params}},
+    {"POST", "/work/{job}/progress", report, EW_NEEDS_OWN_TOKEN, EW_JSON_BODY, {shard_params}},
+    {"POST", "/work/{job}/result", deliver, EW_NEEDS_OWN_TOKEN, EW_FILE_BODY, {shard_params}},
+    {"POST", "/work/{job}/failure", fail, EW_NEEDS_OWN_TOKEN, EW_JSON_BODY, {shard_params}},
+    {"GET", "/work/bundle", get_bundle, EW_NEEDS_OWN_TOKEN, .params = {bundle_params}},
     {0},
 };

@@ -39,7 +39,9 @@ static void every_write_is_done_once(void **state) {
         const reply *again = assert_status(keyed(key, writes[i].method, writes[i].path, writes[i].body), first->status);
         assert_string_equal(again->body, first->body);
         json_object_del(first->headers, "date");
+        json_object_del(first->headers, "x-request-id");
         json_object_del(again->headers, "date");
+        json_object_del(again->headers, "x-request-id");
         assert_true(json_equal(first->headers, again->headers));
         assert_string_equal(GET("/v1/graphs")->body, graphs);
         assert_string_equal(GET("/v1/jobs")->body, jobs);

@@ -1,0 +1,47 @@
+/* The limit `stored_bytes`. It is checked inside the transaction that would pass it, so writes that race cannot pass it
+ * together, and one that is refused changes nothing. */
+#include <inttypes.h>
+
+#include "server/errors/status.h"
+#include "server/store/sql.h"
+#include "server/store/tokens.h"
+
+#define OWN_GRAPHS "graphs WHERE " EW_SQL_OWNS("name", "?1")
+#define OWN_JOBS "jobs WHERE " EW_SQL_OWNS("filed_under", "?1")
+
+/* A revision that only an unfinished job holds is not counted: it may be another team's, and it soon goes. */
+static ew_status count_bytes(ew_task *t, ew_connection *c, const char *prefix, int64_t *bytes) {
+    return ew_sql_rows(t, c, ew_to_integer(bytes),
+                       "WITH own (bundle) AS (SELECT revision FROM " OWN_GRAPHS " UNION SELECT result FROM " OWN_JOBS
+                       ")"
+                       " SELECT (SELECT total(size) FROM (SELECT DISTINCT chunk, size FROM links WHERE bundle IN own))"
+                       " + (SELECT total(length(header)) FROM bundles WHERE id IN own)"
+                       " + (SELECT total(length(record)) FROM " OWN_GRAPHS ")"
+                       " + (SELECT total(length(record) + length(params)) FROM " OWN_JOBS ")",
+                       "s", prefix);
+}
+
+ew_status ew_store_prefix_bytes(ew_task *t, ew_store *s, const char *prefix, int64_t *bytes) {
+    ew_connection *c;
+    EW_TRY(ew_connection_borrow(t, s, &c));
+    ew_status status = count_bytes(t, c, prefix, bytes);
+    ew_connection_return(s, c);
+    return status;
+}
+
+/* The reader still sees the database as it was before this transaction. */
+ew_status ew_check_quota(ew_task *t, ew_store *s) {
+    const ew_token *token = ew_caller(t);
+    int64_t before = 0, after = 0;
+    if (token->limits.stored_bytes)
+        EW_TRY(count_bytes(t, &s->writer, token->prefix, &after));
+    if ((size_t)after <= token->limits.stored_bytes)
+        return EW_OK;
+    EW_TRY(count_bytes(t, &s->reader, token->prefix, &before));
+    if (after <= before)
+        return EW_OK;
+    return ew_fail(t, EW_STORAGE_FULL,
+                   "This would bring what is stored under the token's prefix to %" PRId64 " bytes, and its limit "
+                   "stored_bytes is %zu. Nothing was changed. Delete graphs or jobs to make room.",
+                   after, token->limits.stored_bytes);
+}
