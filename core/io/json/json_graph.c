@@ -12,26 +12,26 @@ static size_t count_in(const ew_buffer *numbers) {
 }
 
 /* Cytoscape keeps everything in "data". */
-static const ew_token *find(const ew_json_file *f, const ew_token *object, const char *name) {
-    const ew_token *found = ew_token_find(&f->tokens, object, name);
+static const ew_queued_token *find(const ew_json_file *f, const ew_queued_token *object, const char *name) {
+    const ew_queued_token *found = ew_token_find(&f->tokens, object, name);
     return found ? found : ew_token_find(&f->tokens, ew_token_find(&f->tokens, object, "data"), name);
 }
 
 /* The value under `named` if the request names a key; else under the one that an earlier request named, or the first
  * of the usual ones. */
-static const ew_token *find_id(const ew_json_file *f, const ew_token *object, const char *named, const char *told,
-                               const char *usual) {
+static const ew_queued_token *find_id(const ew_json_file *f, const ew_queued_token *object, const char *named,
+                                      const char *told, const char *usual) {
     const char *const keys[] = {told, "id", usual, "key", "_id"};
-    const ew_token *id = named ? find(f, object, named) : NULL;
+    const ew_queued_token *id = named ? find(f, object, named) : NULL;
     for (size_t i = !told; !named && !id && i < EW_COUNT(keys); i++)
         id = find(f, object, keys[i]);
     return id;
 }
 
 /* NetworkX writes an id that is a tuple as an array. Once d3 has run, an edge's end is the whole node. */
-static ew_status format_id(ew_task *t, ew_json_file *f, const ew_token **id, ew_text *text) {
+static ew_status format_id(ew_task *t, ew_json_file *f, const ew_queued_token **id, ew_text *text) {
     if ((*id)->kind == EW_TOKEN_OBJECT) {
-        const ew_token *inner = find(f, *id, "id");
+        const ew_queued_token *inner = find(f, *id, "id");
         *id = inner ? inner : find(f, *id, "index");
     }
     if (!*id)
@@ -49,9 +49,10 @@ static ew_status format_position(ew_task *t, ew_json_file *f, size_t position, e
 }
 
 /* A node without an id may still be known to the edges by its name. */
-static ew_status keep_name(ew_task *t, ew_json_graph *g, ew_json_row *row, const ew_token *object) {
+static ew_status keep_name(ew_task *t, ew_json_graph *g, ew_json_row *row, const ew_queued_token *object) {
     ew_json_file *f = g->file;
-    const ew_token *name = find(f, object, "name"), *label = find(f, object, "label"), *known = name ? name : label;
+    const ew_queued_token *name = find(f, object, "name"), *label = find(f, object, "label"),
+                          *known = name ? name : label;
     uint32_t number;
     if (!known || known->kind != EW_TOKEN_STRING)
         return EW_OK;
@@ -63,21 +64,21 @@ static ew_status keep_name(ew_task *t, ew_json_graph *g, ew_json_row *row, const
     return label ? EW_OK : ew_json_set_cell(t, f, row, ew_text_of("label"), row->used[0] = name);
 }
 
-static const ew_token *find_member(const ew_json_file *f, const ew_token *object) {
+static const ew_queued_token *find_member(const ew_json_file *f, const ew_queued_token *object) {
     const ew_builder *builder = f->builder;
-    const ew_token *told =
+    const ew_queued_token *told =
         builder->told.member && !builder->options.member ? find(f, object, builder->told.member) : NULL;
     return told ? told : find(f, object, builder->options.member ? builder->options.member : "member");
 }
 
-static ew_status add_named_member(ew_task *t, ew_json_file *f, const ew_token *id, uint32_t *member) {
+static ew_status add_named_member(ew_task *t, ew_json_file *f, const ew_queued_token *id, uint32_t *member) {
     ew_text text;
     EW_TRY(format_id(t, f, &id, &text));
     return ew_builder_member(t, f->builder, text, member);
 }
 
 /* In a collection, a node that stands outside its member names it. */
-static ew_status join_member(ew_task *t, ew_json_file *f, ew_json_row *row, const ew_token *object) {
+static ew_status join_member(ew_task *t, ew_json_file *f, ew_json_row *row, const ew_queued_token *object) {
     ew_builder *builder = f->builder;
     bool collection = builder->member_ids.strings.count || builder->options.member ||
                       (builder->graph && builder->graph->members.rows);
@@ -89,15 +90,16 @@ static ew_status join_member(ew_task *t, ew_json_file *f, ew_json_row *row, cons
 }
 
 /* Cytoscape's "group" and APOC's "type" only say what kind of element this is. */
-static const ew_token *find_tag(const ew_json_file *f, const ew_token *object, const char *key, const char *kind) {
-    const ew_token *tag = ew_token_find(&f->tokens, object, key);
+static const ew_queued_token *find_tag(const ew_json_file *f, const ew_queued_token *object, const char *key,
+                                       const char *kind) {
+    const ew_queued_token *tag = ew_token_find(&f->tokens, object, key);
     return tag && ew_text_is(ew_token_text(&f->tokens, tag), kind) ? tag : NULL;
 }
 
-ew_status ew_json_add_node(ew_task *t, ew_json_graph *g, const ew_token *value, const ew_token *id) {
+ew_status ew_json_add_node(ew_task *t, ew_json_graph *g, const ew_queued_token *value, const ew_queued_token *id) {
     ew_json_file *f = g->file;
     ew_builder *builder = f->builder;
-    const ew_token *object = value->kind == EW_TOKEN_OBJECT ? value : NULL;
+    const ew_queued_token *object = value->kind == EW_TOKEN_OBJECT ? value : NULL;
     if (!id && value->kind == EW_TOKEN_ARRAY && value->span > 2 && ew_next_item(value + 1)->kind == EW_TOKEN_OBJECT)
         id = value + 1, object = ew_next_item(id); /* [id, {attributes}] */
     else if (!id)
@@ -126,10 +128,10 @@ ew_status ew_json_add_node(ew_task *t, ew_json_graph *g, const ew_token *value, 
     return object ? ew_json_set_cells(t, f, &row, object) : EW_OK;
 }
 
-ew_status ew_json_add_member(ew_task *t, ew_json_file *f, const ew_token *value, uint32_t *member) {
+ew_status ew_json_add_member(ew_task *t, ew_json_file *f, const ew_queued_token *value, uint32_t *member) {
     static const char *const lists[] = {"nodes", "edges", "links"};
     ew_builder *builder = f->builder;
-    const ew_token *id = find_id(f, value, builder->options.member, builder->told.member, "member");
+    const ew_queued_token *id = find_id(f, value, builder->options.member, builder->told.member, "member");
     uint32_t before = builder->member_ids.strings.count;
     ew_json_row row = {EW_MEMBERS, .used = {id}};
     ew_text text;
@@ -140,7 +142,7 @@ ew_status ew_json_add_member(ew_task *t, ew_json_file *f, const ew_token *value,
     if (*member < before && builder->into == EW_EDGES)
         return ew_refuse(t, builder, "Two members have the id '%.*s'.", EW_SHOW(text));
     for (size_t i = 0; i < EW_COUNT(lists); i++) {
-        const ew_token *list = ew_token_find(&f->tokens, value, lists[i]);
+        const ew_queued_token *list = ew_token_find(&f->tokens, value, lists[i]);
         row.used[i + 1] = list && ew_token_nests(list) ? list : NULL;
     }
     row.row = *member;
@@ -151,7 +153,7 @@ static const char *const pairs[][2] = {{"source", "target"}, {"from", "to"},   {
                                        {"start", "end"},     {"_from", "_to"}, {"node1", "node2"}};
 enum { TELLING_PAIRS = 3 }; /* the others are likely ids too */
 
-static bool find_ends(const ew_json_file *f, const ew_token *object, const ew_token *ends[2]) {
+static bool find_ends(const ew_json_file *f, const ew_queued_token *object, const ew_queued_token *ends[2]) {
     const ew_read_options *named = &f->builder->options, *told = &f->builder->told;
     if (told->source && told->target && !named->source && !named->target && (ends[0] = find(f, object, told->source)) &&
         (ends[1] = find(f, object, told->target)))
@@ -164,13 +166,13 @@ static bool find_ends(const ew_json_file *f, const ew_token *object, const ew_to
 }
 
 /* Slower: keys that would be the ends in a table's header, as source_id and target_id. */
-static bool find_ends_as_header(const ew_json_file *f, const ew_token *object, const ew_token *ends[2]) {
-    const ew_token *values[MAX_KEYS_SEARCHED];
+static bool find_ends_as_header(const ew_json_file *f, const ew_queued_token *object, const ew_queued_token *ends[2]) {
+    const ew_queued_token *values[MAX_KEYS_SEARCHED];
     ew_text names[MAX_KEYS_SEARCHED];
     size_t count = 0, pair[2];
     if (object->kind != EW_TOKEN_OBJECT || f->builder->options.source || f->builder->options.target)
         return false;
-    for (const ew_token *key = object + 1; key->kind != EW_TOKEN_CLOSE && count < EW_COUNT(names);
+    for (const ew_queued_token *key = object + 1; key->kind != EW_TOKEN_CLOSE && count < EW_COUNT(names);
          key = ew_next_key(key)) {
         names[count] = ew_token_text(&f->tokens, key);
         values[count++] = key + 1;
@@ -182,8 +184,8 @@ static bool find_ends_as_header(const ew_json_file *f, const ew_token *object, c
     return true;
 }
 
-bool ew_json_is_node(const ew_json_file *f, const ew_token *value) {
-    const ew_token *data = ew_token_find(&f->tokens, value, "data"), *ends[2];
+bool ew_json_is_node(const ew_json_file *f, const ew_queued_token *value) {
+    const ew_queued_token *data = ew_token_find(&f->tokens, value, "data"), *ends[2];
     return (ew_token_find(&f->tokens, data, "id") || find_tag(f, value, "type", "node")) &&
            !find_ends(f, value, ends) && !find_ends_as_header(f, value, ends);
 }
@@ -202,7 +204,7 @@ static ew_status mention_end(ew_json_graph *g, ew_text id) {
     return ew_mention_count(&g->last_ends) < MAX_MENTIONS ? EW_OK : look_up_ends(g);
 }
 
-static ew_status add_end(ew_task *t, ew_json_graph *g, const ew_token *id) {
+static ew_status add_end(ew_task *t, ew_json_graph *g, const ew_queued_token *id) {
     ew_text text;
     if (id->kind == EW_TOKEN_ARRAY && g->nodes.size == 0)
         return ew_refuse(t, g->file->builder,
@@ -213,13 +215,13 @@ static ew_status add_end(ew_task *t, ew_json_graph *g, const ew_token *id) {
 }
 
 /* [source, target], then a weight, or attributes with or without NetworkX's key before them. */
-static ew_status add_listed_edge(ew_task *t, ew_json_graph *g, const ew_json_row *row, const ew_token *array) {
-    const ew_token *items[5];
+static ew_status add_listed_edge(ew_task *t, ew_json_graph *g, const ew_json_row *row, const ew_queued_token *array) {
+    const ew_queued_token *items[5];
     size_t count = 0;
-    for (const ew_token *item = array + 1; item->kind != EW_TOKEN_CLOSE && count < EW_COUNT(items);
+    for (const ew_queued_token *item = array + 1; item->kind != EW_TOKEN_CLOSE && count < EW_COUNT(items);
          item = ew_next_item(item))
         items[count++] = item;
-    const ew_token *object = count > 2 && items[count - 1]->kind == EW_TOKEN_OBJECT ? items[--count] : NULL;
+    const ew_queued_token *object = count > 2 && items[count - 1]->kind == EW_TOKEN_OBJECT ? items[--count] : NULL;
     if (count < 2 || count > 3)
         return ew_refuse(t, g->file->builder, "An edge in brackets is [source, target] or [source, target, weight].");
     EW_TRY(add_end(t, g, items[0]));
@@ -229,7 +231,7 @@ static ew_status add_listed_edge(ew_task *t, ew_json_graph *g, const ew_json_row
     return object ? ew_json_set_cells(t, g->file, row, object) : EW_OK;
 }
 
-ew_status ew_json_add_edge(ew_task *t, ew_json_graph *g, const ew_token *value, const uint32_t *source) {
+ew_status ew_json_add_edge(ew_task *t, ew_json_graph *g, const ew_queued_token *value, const uint32_t *source) {
     ew_json_file *f = g->file;
     ew_json_row row = {EW_EDGES, f->builder->edges + (count_in(&g->ends) + ew_mention_count(&g->last_ends)) / 2};
     if (value->kind == EW_TOKEN_ARRAY && !source)
@@ -242,7 +244,7 @@ ew_status ew_json_add_edge(ew_task *t, ew_json_graph *g, const ew_token *value, 
             "here. If the ends have other keys, name them with source= and target=." FROM_PANDAS);
     EW_TRY(source ? mention_end(g, ew_string(&g->ids.all.strings, *source)) : add_end(t, g, row.used[0]));
     EW_TRY(add_end(t, g, row.used[1]));
-    const ew_token *data = ew_token_find(&f->tokens, value, "data");
+    const ew_queued_token *data = ew_token_find(&f->tokens, value, "data");
     if (data && data < row.used[1] && row.used[1] < ew_next_item(data)) {
         f->implied = EW_YES; /* Cytoscape */
         row.used[2] = find_tag(f, value, "group", "edges");
@@ -250,8 +252,8 @@ ew_status ew_json_add_edge(ew_task *t, ew_json_graph *g, const ew_token *value, 
         f->implied = EW_YES; /* APOC */
         row.type = ew_token_find(&f->tokens, value, "label");
     }
-    const ew_token *directed = g->wrapped ? ew_token_find(&f->tokens, value, "directed") : NULL;
-    const ew_token *flag = directed ? directed : ew_token_find(&f->tokens, value, "undirected"); /* graphology */
+    const ew_queued_token *directed = g->wrapped ? ew_token_find(&f->tokens, value, "directed") : NULL;
+    const ew_queued_token *flag = directed ? directed : ew_token_find(&f->tokens, value, "undirected"); /* graphology */
     if (flag && flag->kind == EW_TOKEN_BOOLEAN) {
         row.used[3] = flag;
         bool one_way = ew_text_is(ew_token_text(&f->tokens, flag), directed ? "true" : "false");
@@ -261,7 +263,7 @@ ew_status ew_json_add_edge(ew_task *t, ew_json_graph *g, const ew_token *value, 
 }
 
 /* A first row such as ["source", "target"], as a spreadsheet's cells give it. */
-static bool looks_like_header(const ew_json_graph *g, const ew_token *row) {
+static bool looks_like_header(const ew_json_graph *g, const ew_queued_token *row) {
     const ew_token_queue *q = &g->file->tokens;
     if (row->kind != EW_TOKEN_ARRAY || g->file->builder->edges || g->ends.size || ew_mention_count(&g->last_ends) ||
         g->nodes.size || row[1].kind != EW_TOKEN_STRING || row[2].kind != EW_TOKEN_STRING)
@@ -273,7 +275,7 @@ static bool looks_like_header(const ew_json_graph *g, const ew_token *row) {
     return false;
 }
 
-static ew_status ask_about_header(ew_task *t, const ew_builder *builder, const ew_token *row) {
+static ew_status ask_about_header(ew_task *t, const ew_builder *builder, const ew_queued_token *row) {
     ew_record_error(
         t, EW_AMBIGUOUS_INPUT, builder->line, "header",
         "The first row may name the columns. Send header=true to skip it, or header=false if it is an edge.");
@@ -281,7 +283,7 @@ static ew_status ask_about_header(ew_task *t, const ew_builder *builder, const e
     return row[3].kind == EW_TOKEN_CLOSE ? ew_suggest(t, "header", "false") : status;
 }
 
-ew_status ew_json_add_edge_row(ew_task *t, ew_json_graph *g, const ew_token *value) {
+ew_status ew_json_add_edge_row(ew_task *t, ew_json_graph *g, const ew_queued_token *value) {
     ew_json_file *f = g->file;
     if (f->builder->options.header != EW_NO && looks_like_header(g, value))
         return f->builder->options.header ? EW_OK : ask_about_header(t, f->builder, value);
@@ -296,7 +298,7 @@ ew_status ew_json_add_edge_row(ew_task *t, ew_json_graph *g, const ew_token *val
     EW_TRY(add_named_member(t, f, row.used[2], &member));
     ew_builder_enter(f->builder, member);
     for (ew_side side = EW_SOURCE; side <= EW_TARGET; side++) {
-        const ew_token *id = row.used[side];
+        const ew_queued_token *id = row.used[side];
         ew_text text;
         EW_TRY(format_id(t, f, &id, &text));
         EW_TRY(ew_builder_end(t, f->builder, side, text, &ends[side]));

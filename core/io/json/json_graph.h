@@ -36,15 +36,15 @@ typedef struct {
 } ew_json_graph;
 
 /* Each takes a whole value. `id` and `source` may be NULL; they give what the value's place in the file says. */
-ew_status ew_json_add_node(ew_task *t, ew_json_graph *g, const ew_token *value, const ew_token *id);
-ew_status ew_json_add_edge(ew_task *t, ew_json_graph *g, const ew_token *value, const uint32_t *source);
-ew_status ew_json_add_member(ew_task *t, ew_json_file *f, const ew_token *value, uint32_t *member);
+ew_status ew_json_add_node(ew_task *t, ew_json_graph *g, const ew_queued_token *value, const ew_queued_token *id);
+ew_status ew_json_add_edge(ew_task *t, ew_json_graph *g, const ew_queued_token *value, const uint32_t *source);
+ew_status ew_json_add_member(ew_task *t, ew_json_file *f, const ew_queued_token *value, uint32_t *member);
 
 /* An edge that is a row of a table. As in CSV it may name its member, and its ids are then local to that. */
-ew_status ew_json_add_edge_row(ew_task *t, ew_json_graph *g, const ew_token *value);
+ew_status ew_json_add_edge_row(ew_task *t, ew_json_graph *g, const ew_queued_token *value);
 
 /* Whether a row among edges is a node. Cytoscape and Neo4j's APOC mix the two. */
-bool ew_json_is_node(const ew_json_file *f, const ew_token *value);
+bool ew_json_is_node(const ew_json_file *f, const ew_queued_token *value);
 
 /* Resolves the ends of the edges so far, and adds those edges to the builder. */
 ew_status ew_json_flush_edges(ew_task *t, ew_json_graph *g);
@@ -53,9 +53,10 @@ ew_status ew_json_flush_edges(ew_task *t, ew_json_graph *g);
 typedef struct {
     ew_table_id table;
     size_t row;
-    const ew_token *used[4];
-    const ew_token *type; /* a value that goes to the column `type`, whatever its key; or NULL */
+    const ew_queued_token *used[4];
+    const ew_queued_token *type; /* a value that goes to the column `type`, whatever its key; or NULL */
 } ew_json_row;
 
-ew_status ew_json_set_cell(ew_task *t, ew_json_file *f, const ew_json_row *row, ew_text name, const ew_token *value);
-ew_status ew_json_set_cells(ew_task *t, ew_json_file *f, const ew_json_row *row, const ew_token *object);
+ew_status ew_json_set_cell(ew_task *t, ew_json_file *f, const ew_json_row *row, ew_text name,
+                           const ew_queued_token *value);
+ew_status ew_json_set_cells(ew_task *t, ew_json_file *f, const ew_json_row *row, const ew_queued_token *object);

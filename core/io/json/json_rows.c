@@ -7,9 +7,9 @@
 enum { MAX_KEYS = 64, SAMPLE_TOKENS = 20000 };
 
 /* The keys of the first row name the columns. There are none if it holds lists or objects. */
-static size_t list_keys(const ew_token_queue *q, const ew_token *row, ew_text names[MAX_KEYS]) {
+static size_t list_keys(const ew_token_queue *q, const ew_queued_token *row, ew_text names[MAX_KEYS]) {
     size_t count = 0;
-    for (const ew_token *key = row + 1; row->kind == EW_TOKEN_OBJECT && key->kind != EW_TOKEN_CLOSE;
+    for (const ew_queued_token *key = row + 1; row->kind == EW_TOKEN_OBJECT && key->kind != EW_TOKEN_CLOSE;
          key = ew_next_key(key)) {
         if (count == MAX_KEYS || ew_token_nests(key + 1))
             return 0;
@@ -18,13 +18,13 @@ static size_t list_keys(const ew_token_queue *q, const ew_token *row, ew_text na
     return count;
 }
 
-static ew_status add_record(ew_task *t, const ew_token_queue *q, const ew_token *row, const ew_layout *l,
+static ew_status add_record(ew_task *t, const ew_token_queue *q, const ew_queued_token *row, const ew_layout *l,
                             ew_buffer *records) {
     ew_text *cells;
     EW_NEW(t, cells, l->width);
     for (size_t i = 0; i < l->width; i++)
         cells[i] = ew_text_of("");
-    for (const ew_token *key = row + 1; key->kind != EW_TOKEN_CLOSE; key = ew_next_key(key))
+    for (const ew_queued_token *key = row + 1; key->kind != EW_TOKEN_CLOSE; key = ew_next_key(key))
         for (size_t i = 0; i < l->width && key[1].kind > EW_TOKEN_NULL && !ew_token_nests(key + 1); i++)
             if (ew_text_equal(ew_token_text(q, key), l->names[i]))
                 cells[i] = ew_token_text(q, key + 1);
@@ -33,8 +33,8 @@ static ew_status add_record(ew_task *t, const ew_token_queue *q, const ew_token 
 }
 
 /* Tokens move while more are read, so all the rows are fetched before any is looked into. */
-static ew_status fetch_rows(ew_token_queue *q, size_t *tokens, const ew_token **first) {
-    const ew_token *row;
+static ew_status fetch_rows(ew_token_queue *q, size_t *tokens, const ew_queued_token **first) {
+    const ew_queued_token *row;
     for (*tokens = 0; *tokens < SAMPLE_TOKENS; *tokens += row->span) {
         EW_TRY(ew_tokens_peek(q, *tokens, false, &row));
         if (row->kind != EW_TOKEN_OBJECT)
@@ -44,7 +44,7 @@ static ew_status fetch_rows(ew_token_queue *q, size_t *tokens, const ew_token **
     return ew_tokens_peek(q, 0, true, first);
 }
 
-static ew_status check_sample(ew_task *t, ew_json_file *f, const ew_token *first, size_t tokens) {
+static ew_status check_sample(ew_task *t, ew_json_file *f, const ew_queued_token *first, size_t tokens) {
     const ew_builder *builder = f->builder;
     ew_text names[MAX_KEYS];
     ew_buffer records = {0};
@@ -55,7 +55,7 @@ static ew_status check_sample(ew_task *t, ew_json_file *f, const ew_token *first
     if (l.width < 2 || recalled)
         return EW_OK;
     ew_find_pair(names, l.width, l.ends);
-    for (const ew_token *row = first; row < first + tokens; row = ew_next_item(row))
+    for (const ew_queued_token *row = first; row < first + tokens; row = ew_next_item(row))
         EW_TRY(add_record(t, &f->tokens, row, &l, &records));
     l.rows = (ew_sample){records.data, records.size / sizeof(ew_record), l.width};
     return ew_check_endpoints(t, builder, &l);
@@ -63,7 +63,7 @@ static ew_status check_sample(ew_task *t, ew_json_file *f, const ew_token *first
 
 ew_status ew_json_check_rows(ew_task *t, ew_json_file *f) {
     const ew_builder *builder = f->builder;
-    const ew_token *first;
+    const ew_queued_token *first;
     size_t tokens;
     if (f->rows_checked || builder->listed.size > 0 || builder->into != EW_EDGES || builder->options.source ||
         builder->options.target)
@@ -88,7 +88,7 @@ ew_status ew_json_check_not_matrix(ew_task *t, ew_json_file *f) {
         builder->options.target)
         return EW_OK;
     for (size_t i = 0; shape[i]; i++) {
-        const ew_token *token;
+        const ew_queued_token *token;
         double value = 0;
         EW_TRY(ew_tokens_peek(&f->tokens, i, false, &token));
         if (token->kind != (shape[i] == '['   ? EW_TOKEN_ARRAY

@@ -16,7 +16,7 @@ typedef struct {
     const char *skipped; /* the key of some list that has no role */
 } document;
 
-static role role_of(ew_text key, const ew_token *value) {
+static role role_of(ew_text key, const ew_queued_token *value) {
     static const struct {
         const char *key;
         role array, object;
@@ -30,8 +30,8 @@ static role role_of(ew_text key, const ew_token *value) {
 }
 
 /* VOSviewer wraps its graph in "network". As a row may have that key too, the first key within it decides. */
-static ew_status is_network(ew_token_queue *q, size_t ahead, const ew_token **value, bool *found) {
-    const ew_token *first;
+static ew_status is_network(ew_token_queue *q, size_t ahead, const ew_queued_token **value, bool *found) {
+    const ew_queued_token *first;
     *found = false;
     if ((*value)->kind != EW_TOKEN_OBJECT || !ew_text_is(ew_token_text(q, *value - 1), "network"))
         return EW_OK;
@@ -45,7 +45,7 @@ static ew_status is_network(ew_token_queue *q, size_t ahead, const ew_token **va
 /* Looks through the keys of the next object, until one has a role or the object shows itself to be a row. */
 static ew_status is_document(ew_json_file *f, bool *found) {
     ew_token_queue *q = &f->tokens;
-    const ew_token *value;
+    const ew_queued_token *value;
     *found = false;
     for (size_t ahead = 1, ends = 0; ends < 2; ahead += 1 + value->span) {
         EW_TRY(ew_tokens_peek(q, ahead, false, &value));
@@ -63,7 +63,7 @@ static ew_status is_document(ew_json_file *f, bool *found) {
 }
 
 /* The next item of a list, whole and passed; or NULL, once the list's close has been passed. */
-static ew_status next_item(ew_json_file *f, const ew_token **item) {
+static ew_status next_item(ew_json_file *f, const ew_queued_token **item) {
     EW_TRY(ew_tokens_peek(&f->tokens, 0, true, item));
     ew_tokens_pass(&f->tokens, (*item)->span);
     f->builder->line = (*item)->line;
@@ -72,7 +72,7 @@ static ew_status next_item(ew_json_file *f, const ew_token **item) {
 }
 
 /* A row belongs to the table that the file was sent to. */
-static ew_status add_row(ew_task *t, ew_json_graph *g, const ew_token *row) {
+static ew_status add_row(ew_task *t, ew_json_graph *g, const ew_queued_token *row) {
     ew_json_file *f = g->file;
     if (f->builder->into == EW_MEMBERS)
         return ew_json_add_member(t, f, row, &(uint32_t){0});
@@ -83,11 +83,11 @@ static ew_status add_row(ew_task *t, ew_json_graph *g, const ew_token *row) {
 }
 
 /* NetworkX's adjacency_data(): for each node in turn, a list of its neighbours. */
-static ew_status add_neighbors(ew_task *t, ew_json_graph *g, const ew_token *list, size_t position) {
+static ew_status add_neighbors(ew_task *t, ew_json_graph *g, const ew_queued_token *list, size_t position) {
     if (list->kind != EW_TOKEN_ARRAY || position >= g->nodes.size / sizeof(uint32_t))
         return ew_refuse(t, g->file->builder,
                          "\"adjacency\" must come after \"nodes\", and hold a list for each node.");
-    for (const ew_token *item = list + 1; item->kind != EW_TOKEN_CLOSE; item = ew_next_item(item))
+    for (const ew_queued_token *item = list + 1; item->kind != EW_TOKEN_CLOSE; item = ew_next_item(item))
         EW_TRY(ew_json_add_edge(t, g, item, (const uint32_t *)g->nodes.data + position));
     return EW_OK;
 }
@@ -97,7 +97,7 @@ static ew_status read_list(ew_task *t, ew_json_graph *g, role kind) {
     if (kind == ROWS || kind == EDGES || kind == LINKS)
         EW_TRY(ew_json_check_rows(t, g->file));
     for (size_t position = 0;; position++) {
-        const ew_token *item;
+        const ew_queued_token *item;
         EW_TRY(next_item(g->file, &item));
         if (!item)
             return EW_OK;
@@ -109,7 +109,7 @@ static ew_status read_list(ew_task *t, ew_json_graph *g, role kind) {
 }
 
 /* Moves to the value of an object's next key, which stands just before it; NULL once the close has been passed. */
-static ew_status next_value(ew_json_file *f, bool whole, const ew_token **value) {
+static ew_status next_value(ew_json_file *f, bool whole, const ew_queued_token **value) {
     EW_TRY(ew_tokens_peek(&f->tokens, 0, false, value));
     f->builder->line = (*value)->line;
     if ((*value)->kind == EW_TOKEN_CLOSE)
@@ -123,7 +123,7 @@ static ew_status next_value(ew_json_file *f, bool whole, const ew_token **value)
 /* The JSON Graph Format keeps nodes under their ids. */
 static ew_status read_node_map(ew_task *t, ew_json_graph *g) {
     ew_tokens_pass(&g->file->tokens, 1);
-    for (const ew_token *value;; ew_tokens_pass(&g->file->tokens, value->span)) {
+    for (const ew_queued_token *value;; ew_tokens_pass(&g->file->tokens, value->span)) {
         EW_TRY(next_value(g->file, true, &value));
         if (!value)
             return EW_OK;
@@ -135,7 +135,7 @@ static ew_status read_node_map(ew_task *t, ew_json_graph *g) {
 
 static ew_status read_document(ew_task *t, document *doc);
 
-static ew_status read_member(ew_task *t, ew_json_graph *g, const ew_token *value) {
+static ew_status read_member(ew_task *t, ew_json_graph *g, const ew_queued_token *value) {
     ew_builder *builder = g->file->builder;
     document doc = {g, true};
     size_t first_edge = builder->edges;
@@ -157,7 +157,7 @@ static ew_status read_members(ew_task *t, document *doc, bool wrapped) {
     ew_json_file *f = doc->graph->file;
     EW_TRY(ew_json_flush_edges(t, doc->graph));
     ew_tokens_pass(&f->tokens, 1);
-    for (const ew_token *value;;) {
+    for (const ew_queued_token *value;;) {
         EW_TRY(ew_tokens_peek(&f->tokens, 0, true, &value));
         if (value->kind == EW_TOKEN_CLOSE)
             return next_item(f, &value);
@@ -169,7 +169,7 @@ static ew_status read_members(ew_task *t, document *doc, bool wrapped) {
     }
 }
 
-static ew_status read_direction(ew_task *t, document *doc, const ew_token *value) {
+static ew_status read_direction(ew_task *t, document *doc, const ew_queued_token *value) {
     ew_json_file *f = doc->graph->file;
     ew_text word = ew_token_text(&f->tokens, value);
     if (ew_text_is(word, "true") || ew_text_is(word, "1") || ew_text_is(word, "directed") || ew_text_is(word, "mixed"))
@@ -184,7 +184,7 @@ static ew_status read_direction(ew_task *t, document *doc, const ew_token *value
 /* A key without a role says something of the graph as a whole. */
 static ew_status read_property(ew_task *t, document *doc, ew_text key) {
     ew_json_file *f = doc->graph->file;
-    const ew_token *value;
+    const ew_queued_token *value;
     ew_text text;
     if (!(key.bytes = ew_copy(t, key.bytes, key.length)))
         return ew_failure(t);
@@ -192,7 +192,7 @@ static ew_status read_property(ew_task *t, document *doc, ew_text key) {
     if (ew_text_is(key, "hyperedges") && value->kind == EW_TOKEN_ARRAY && value->span > 2)
         return ew_refuse(t, f->builder,
                          "A hyperedge cannot be stored. Make it a node, with an edge to each of its ends.");
-    const ew_token *type = ew_text_is(key, "options") ? ew_token_find(&f->tokens, value, "type") : NULL;
+    const ew_queued_token *type = ew_text_is(key, "options") ? ew_token_find(&f->tokens, value, "type") : NULL;
     if (type || ew_text_is(key, "directed")) {
         EW_TRY(read_direction(t, doc, type ? type : value));
     } else if (!doc->member && value->kind >= EW_TOKEN_NUMBER && value->span != 2) {
@@ -208,7 +208,7 @@ static ew_status read_property(ew_task *t, document *doc, ew_text key) {
     return EW_OK;
 }
 
-static ew_status read_part(ew_task *t, document *doc, const ew_token *value) {
+static ew_status read_part(ew_task *t, document *doc, const ew_queued_token *value) {
     ew_json_graph *g = doc->graph;
     bool network = false;
     if (!doc->member)
@@ -233,7 +233,7 @@ static ew_status read_part(ew_task *t, document *doc, const ew_token *value) {
 
 static ew_status read_document(ew_task *t, document *doc) {
     ew_tokens_pass(&doc->graph->file->tokens, 1);
-    for (const ew_token *value;;) {
+    for (const ew_queued_token *value;;) {
         EW_TRY(next_value(doc->graph->file, false, &value));
         if (!value)
             return EW_OK;
@@ -241,7 +241,7 @@ static ew_status read_document(ew_task *t, document *doc) {
     }
 }
 
-static ew_status read_top_value(ew_task *t, document *doc, const ew_token *value) {
+static ew_status read_top_value(ew_task *t, document *doc, const ew_queued_token *value) {
     ew_json_file *f = doc->graph->file;
     bool found;
     if (value->kind == EW_TOKEN_OBJECT) {
@@ -267,7 +267,7 @@ static ew_status read_top_value(ew_task *t, document *doc, const ew_token *value
 static ew_status read_values(ew_task *t, ew_json_graph *g) {
     ew_json_file *f = g->file;
     document doc = {g};
-    for (const ew_token *value;;) {
+    for (const ew_queued_token *value;;) {
         EW_TRY(ew_tokens_peek(&f->tokens, 0, false, &value));
         if (value->kind == EW_TOKEN_END)
             break;

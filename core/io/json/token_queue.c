@@ -3,7 +3,7 @@
 enum { TOKENS_A_FILL = 4096, TEXT_A_FILL = 32 << 10 }; /* little enough to stay in the cache */
 
 static size_t count_of(const ew_token_queue *q) {
-    return q->tokens.size / sizeof(ew_token);
+    return q->tokens.size / sizeof(ew_queued_token);
 }
 
 void ew_tokens_open(ew_task *t, ew_file *f, ew_token_queue *q) {
@@ -20,9 +20,9 @@ static void drop_front(ew_buffer *b, size_t bytes) {
 static void drop_passed(ew_token_queue *q) {
     if (q->at <= 1)
         return;
-    size_t tokens = q->at - 1, text = ((const ew_token *)q->tokens.data)[tokens].start - q->text_dropped;
+    size_t tokens = q->at - 1, text = ((const ew_queued_token *)q->tokens.data)[tokens].start - q->text_dropped;
     drop_front(&q->text, text);
-    drop_front(&q->tokens, tokens * sizeof(ew_token));
+    drop_front(&q->tokens, tokens * sizeof(ew_queued_token));
     q->text_dropped += text;
     q->tokens_dropped += tokens;
     q->at = 1;
@@ -32,10 +32,10 @@ static void drop_passed(ew_token_queue *q) {
 static ew_status push_token(ew_token_queue *q) {
     const ew_json_tokenizer *z = &q->tokenizer;
     size_t number = q->tokens_dropped + count_of(q);
-    EW_TRY(ew_buffer_reserve(q->task, &q->tokens, sizeof(ew_token)));
-    ew_token *tokens = q->tokens.data, *token = tokens + count_of(q);
+    EW_TRY(ew_buffer_reserve(q->task, &q->tokens, sizeof(ew_queued_token)));
+    ew_queued_token *tokens = q->tokens.data, *token = tokens + count_of(q);
     q->tokens.size += sizeof *token;
-    *token = (ew_token){z->kind, (uint32_t)z->text.length, q->text_dropped + q->text.size, 1, ew_json_line(z)};
+    *token = (ew_queued_token){z->kind, (uint32_t)z->text.length, q->text_dropped + q->text.size, 1, ew_json_line(z)};
     if (ew_token_nests(token)) {
         token->span = 0;
         q->opens[z->depth - 1] = number;
@@ -57,22 +57,22 @@ static ew_status fill(ew_token_queue *q) {
     return EW_OK;
 }
 
-ew_status ew_tokens_peek(ew_token_queue *q, size_t ahead, bool whole, const ew_token **token) {
-    static const ew_token end = {EW_TOKEN_END};
+ew_status ew_tokens_peek(ew_token_queue *q, size_t ahead, bool whole, const ew_queued_token **token) {
+    static const ew_queued_token end = {EW_TOKEN_END};
     for (;;) {
-        *token = q->at + ahead < count_of(q) ? (const ew_token *)q->tokens.data + q->at + ahead : &end;
+        *token = q->at + ahead < count_of(q) ? (const ew_queued_token *)q->tokens.data + q->at + ahead : &end;
         if (q->ended || (*token != &end && (!whole || (*token)->span)))
             return EW_OK;
         EW_TRY(fill(q));
     }
 }
 
-const ew_token *ew_token_find(const ew_token_queue *q, const ew_token *object, const char *name) {
+const ew_queued_token *ew_token_find(const ew_token_queue *q, const ew_queued_token *object, const char *name) {
     ew_text wanted = ew_text_of(name);
-    const ew_token *alike = NULL;
+    const ew_queued_token *alike = NULL;
     if (!object || object->kind != EW_TOKEN_OBJECT)
         return NULL;
-    for (const ew_token *key = object + 1; key->kind != EW_TOKEN_CLOSE; key = ew_next_key(key))
+    for (const ew_queued_token *key = object + 1; key->kind != EW_TOKEN_CLOSE; key = ew_next_key(key))
         if (ew_text_equal(ew_token_text(q, key), wanted))
             return key + 1;
         else if (!alike && key->length == wanted.length && ew_text_is(ew_token_text(q, key), name))
@@ -80,7 +80,7 @@ const ew_token *ew_token_find(const ew_token_queue *q, const ew_token *object, c
     return alike;
 }
 
-static void print_value(const ew_token_queue *q, const ew_token *value, ew_printer *p) {
+static void print_value(const ew_token_queue *q, const ew_queued_token *value, ew_printer *p) {
     bool object = value->kind == EW_TOKEN_OBJECT;
     if (value->kind == EW_TOKEN_STRING) {
         ew_print_json_text(p, ew_token_text(q, value));
@@ -89,7 +89,8 @@ static void print_value(const ew_token_queue *q, const ew_token *value, ew_print
     } else {
         size_t count = 0;
         ew_print_char(p, object ? '{' : '[');
-        for (const ew_token *item = value + 1; item->kind != EW_TOKEN_CLOSE; item = ew_next_item(item), count++) {
+        for (const ew_queued_token *item = value + 1; item->kind != EW_TOKEN_CLOSE;
+             item = ew_next_item(item), count++) {
             if (count)
                 ew_print_char(p, object && count % 2 ? ':' : ',');
             print_value(q, item, p);
@@ -98,7 +99,7 @@ static void print_value(const ew_token_queue *q, const ew_token *value, ew_print
     }
 }
 
-ew_status ew_token_format(const ew_token_queue *q, const ew_token *value, ew_printer *scratch, ew_text *text) {
+ew_status ew_token_format(const ew_token_queue *q, const ew_queued_token *value, ew_printer *scratch, ew_text *text) {
     *text = ew_token_text(q, value);
     if (!ew_token_nests(value))
         return EW_OK;

@@ -142,7 +142,7 @@ static void the_queue_keeps_the_last_token_passed(void **state) {
     ew_print(&p, "]}");
     ew_file f = {source_of(t, p.text.data, p.text.size, 100)};
     ew_token_queue queue;
-    const ew_token *value;
+    const ew_queued_token *value;
     ew_tokens_open(t, &f, &queue);
     assert_ok(ew_tokens_peek(&queue, 4, false, &value));
     ew_tokens_pass(&queue, 4);
