@@ -17,15 +17,27 @@ void *ew_arena_take(ew_task *t, ew_arena *a, size_t count, size_t size) {
     return memory;
 }
 
-ew_status ew_arena_reset(ew_task *t, ew_arena *a) {
-    size_t needed = a->used;
-    for (; a->extra.size; a->extra.size -= sizeof(void *))
+void ew_arena_rewind(ew_task *t, ew_arena *a, ew_arena_mark mark) {
+    for (; a->extra.size > mark.extra; a->extra.size -= sizeof(void *))
         ew_free(t, ((void **)a->extra.data)[a->extra.size / sizeof(void *) - 1]);
-    a->used = 0;
+    a->peak = EW_MAX(a->peak, a->used);
+    a->used = mark.used;
+}
+
+ew_status ew_arena_reset(ew_task *t, ew_arena *a) {
+    ew_arena_rewind(t, a, (ew_arena_mark){0});
+    size_t needed = a->peak;
+    a->peak = 0;
     if (needed > a->size) {
         ew_free(t, a->block);
         a->size = needed + needed / SPARE_SHARE;
         EW_NEW(t, a->block, a->size);
     }
     return EW_OK;
+}
+
+void ew_arena_free(ew_task *t, ew_arena *a) {
+    ew_arena_rewind(t, a, (ew_arena_mark){0});
+    ew_free(t, a->block);
+    *a = (ew_arena){.extra = a->extra};
 }

@@ -51,7 +51,7 @@ static ew_status copy_outputs(ew_network *n, const ew_sampled_subgraph *subgraph
 }
 
 static ew_status infer_minibatch(ew_network *n, const ew_minibatch *batch, size_t first, ew_inference *inference) {
-    EW_TRY(ew_network_forward(n, batch, 0, 0));
+    EW_TRY(ew_network_evaluate(n, batch));
     inference->subgraph = batch->subgraph;
     if (!n->design.unsupervised)
         EW_TRY(copy_outputs(n, &batch->subgraph, n->depth - 1, &inference->outputs, first));

@@ -22,7 +22,7 @@ struct ew_layer {
     const ew_basis *target_basis; /* a Spectral CNN has no hops, but the rows of its basis at the targets */
     ew_features x;                /* [sources, inputs], after dropout */
     ew_matrix y;                  /* [targets, outputs] */
-    ew_matrix activated;          /* y before x is added */
+    ew_matrix activated;          /* y before x is added; with a norm, the rows that it standardized */
     ew_layer_norm *norm;
     const ew_grouped_hop *grouped;
     ew_matrix relation_means;

@@ -129,8 +129,8 @@ ew_status ew_network_replicate(ew_task *t, const ew_network *n, float *gradient,
     return EW_OK;
 }
 
-/* The caller has set the layer's hops and inputs. */
-static ew_status forward_layer(ew_workspace *ws, ew_layer *l) {
+/* The caller has set the layer's hops and inputs. A residual layer that works `in_place` overwrites the latter. */
+static ew_status forward_layer(ew_workspace *ws, ew_layer *l, bool in_place) {
     ew_matrix input = l->x.dense;
     if (l->has_dropout)
         EW_TRY(ew_op_dropout(ws, &l->x, &l->dropout_seed));
@@ -140,21 +140,20 @@ static ew_status forward_layer(ew_workspace *ws, ew_layer *l) {
         EW_TRY(ew_op_linear(ws, &l->x, &l->self, 1, &l->y));
     if (l->by_relation.value.rows)
         EW_TRY(ew_op_relational_conv(ws, l->grouped, &l->x, &l->by_relation, &l->relation_means, &l->y));
-    if (l->gain.value.rows)
-        EW_TRY(ew_op_layer_norm(ws, &l->gain, &l->norm, &l->y));
-    EW_TRY(ew_op_activate(ws, l->activation, &l->bias, &l->y));
     l->activated = l->y;
-    if (!l->is_residual)
-        return EW_OK;
-    EW_TRY(ew_op_new(ws, l->activated.rows, l->outputs, &l->y));
-    return ew_op_add(ws, &l->activated, &input, &l->y);
+    if (in_place)
+        l->y = ew_rows_of(&input, 0, l->y.rows);
+    else if (l->is_residual || l->gain.value.rows)
+        EW_TRY(ew_op_new(ws, l->activated.rows, l->outputs, &l->y));
+    if (l->gain.value.rows)
+        return ew_op_layer_norm(ws, &l->gain, &l->bias, l->activation, l->is_residual ? &input : NULL, &l->activated,
+                                &l->norm, &l->y);
+    EW_TRY(ew_op_activate(ws, l->activation, &l->bias, &l->activated));
+    return l->is_residual ? ew_op_add(ws, &l->activated, &input, &l->y) : EW_OK;
 }
 
-ew_status ew_network_forward(ew_network *n, const ew_minibatch *batch, float dropout, uint64_t seed) {
-    assert(dropout >= 0);
+static void assign_hops(ew_network *n, const ew_minibatch *batch) {
     uint32_t layers = n->design.layers, hops_each = batch->subgraph.depth / layers;
-    n->workspace.dropout = dropout;
-    n->workspace.random = (ew_random){seed};
     for (uint32_t i = 0; i < layers; i++) {
         ew_layer *l = ew_graph_layer(n, i);
         size_t hop = (size_t)(layers - 1 - i) * hops_each;
@@ -164,11 +163,32 @@ ew_status ew_network_forward(ew_network *n, const ew_minibatch *batch, float dro
     }
     if (n->design.member_size)
         ew_graph_layer(n, layers)->hops = &batch->members;
+}
+
+static ew_status forward_layers(ew_network *n, const ew_minibatch *batch, bool keeps_tensors) {
+    ew_workspace *ws = &n->workspace;
+    assign_hops(n, batch);
     for (ew_layer *l = n->layers; l < n->layers + n->depth; l++) {
+        bool in_place = l->is_residual && !keeps_tensors;
+        ew_arena_mark mark = ew_mark_arena(&ws->arena);
         l->x = l > n->layers ? ew_features_of(l[-1].y) : batch->x;
-        EW_TRY(forward_layer(&n->workspace, l));
+        EW_TRY(forward_layer(ws, l, in_place));
+        if (in_place)
+            ew_arena_rewind(ws->task, &ws->arena, mark);
     }
     return EW_OK;
+}
+
+ew_status ew_network_forward(ew_network *n, const ew_minibatch *batch, float dropout, uint64_t seed) {
+    assert(dropout >= 0);
+    n->workspace.dropout = dropout;
+    n->workspace.random = (ew_random){seed};
+    return forward_layers(n, batch, true);
+}
+
+ew_status ew_network_evaluate(ew_network *n, const ew_minibatch *batch) {
+    n->workspace.dropout = 0;
+    return forward_layers(n, batch, n->design.kind == &ew_gat);
 }
 
 ew_status ew_network_forward_layer(ew_network *n, const ew_minibatch *batch, uint32_t layer) {
@@ -177,38 +197,48 @@ ew_status ew_network_forward_layer(ew_network *n, const ew_minibatch *batch, uin
     n->layers[layer].hops = batch->subgraph.hops;
     n->layers[layer].grouped = batch->subgraph.grouped;
     n->layers[layer].x = batch->x;
-    return forward_layer(&n->workspace, &n->layers[layer]);
+    return forward_layer(&n->workspace, &n->layers[layer], false);
 }
 
-/* It may overwrite dy. It allocates dx, which is NULL in the first layer. */
-static ew_status backward_layer(ew_workspace *ws, ew_layer *l, ew_matrix dy, ew_matrix *dx) {
-    ew_matrix d_skip = dy;
-    if (l->is_residual) {
-        EW_TRY(ew_op_new(ws, d_skip.rows, d_skip.columns, &dy));
-        ew_op_copy(&d_skip, &dy);
-    }
-    EW_TRY(ew_op_activate_backward(ws, l->activation, &l->bias, &l->activated, &dy));
-    if (l->gain.value.rows)
-        EW_TRY(ew_op_layer_norm_backward(ws, l->norm, &l->gain, &dy));
-    if (dx)
-        EW_TRY(ew_op_zeros(ws, l->x.rows, l->inputs, dx));
+/* The gradient of all that lies between the layer's dropout and its sum with the input. It overwrites dy, unless the
+ * layer is residual. It adds to dx, which is NULL in the first layer. */
+static ew_status backward_branch(ew_workspace *ws, ew_layer *l, ew_matrix d_outputs, ew_matrix *dx) {
+    ew_matrix dy = d_outputs;
+    if (l->is_residual)
+        EW_TRY(ew_op_new(ws, d_outputs.rows, d_outputs.columns, &dy));
+    if (l->is_residual && !l->gain.value.rows)
+        ew_op_copy(&d_outputs, &dy);
+    EW_TRY(l->gain.value.rows ? ew_op_layer_norm_backward(ws, l->norm, &l->gain, &l->bias, &d_outputs, &dy)
+                              : ew_op_activate_backward(ws, l->activation, &l->bias, &l->activated, &dy));
     if (l->self.value.rows)
         EW_TRY(ew_op_linear_backward(ws, &l->x, &l->self, &dy, dx));
     if (l->by_relation.value.rows)
         EW_TRY(ew_op_relational_conv_backward(ws, l->grouped, &l->x, &l->by_relation, &l->relation_means, &dy, dx));
     EW_TRY(l->kind->backward(ws, l, &dy, dx));
-    if (!dx)
-        return EW_OK;
-    if (l->has_dropout)
-        EW_TRY(ew_op_dropout_backward(ws, l->dropout_seed, dx));
-    ew_matrix d_targets = ew_rows_of(dx, 0, d_skip.rows);
-    return l->is_residual ? ew_op_add(ws, &d_targets, &d_skip, &d_targets) : EW_OK;
+    return dx && l->has_dropout ? ew_op_dropout_backward(ws, l->dropout_seed, dx) : EW_OK;
+}
+
+/* Replaces d, the gradient of the layer's outputs, by that of its inputs, and keeps no other tensor. A residual layer
+ * on a whole graph has as many sources as targets, so there it only adds to d. */
+static ew_status backward_layer(ew_workspace *ws, ew_layer *l, ew_matrix *d) {
+    ew_matrix dx, dy = *d;
+    ew_arena_mark before_dx = ew_mark_arena(&ws->arena);
+    EW_TRY(ew_op_zeros(ws, l->x.rows, l->inputs, &dx));
+    ew_arena_mark after_dx = ew_mark_arena(&ws->arena);
+    EW_TRY(backward_branch(ws, l, dy, &dx));
+    bool in_place = l->is_residual && dx.rows == dy.rows;
+    *d = in_place ? dy : dx;
+    ew_matrix d_targets = ew_rows_of(d, 0, dy.rows);
+    if (l->is_residual)
+        EW_TRY(ew_op_add(ws, &dx, &dy, &d_targets));
+    ew_arena_rewind(ws->task, &ws->arena, in_place ? before_dx : after_dx);
+    return EW_OK;
 }
 
 ew_status ew_network_backward(ew_network *n, ew_matrix *d_outputs) {
     assert(n->gradient && d_outputs->rows == ew_network_outputs(n)->rows);
-    ew_matrix dy = *d_outputs, dx = {0};
-    for (uint32_t i = n->depth; i-- > 0; dy = dx)
-        EW_TRY(backward_layer(&n->workspace, &n->layers[i], dy, i > 0 ? &dx : NULL));
-    return EW_OK;
+    ew_matrix d = *d_outputs;
+    for (uint32_t i = n->depth - 1; i > 0; i--)
+        EW_TRY(backward_layer(&n->workspace, &n->layers[i], &d));
+    return backward_branch(&n->workspace, n->layers, d, NULL);
 }

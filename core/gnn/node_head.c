@@ -57,7 +57,7 @@ static ew_status validate(void *context, ew_validation *figures) {
     ew_scored_rows scored = {h->examples, val, &inference.outputs};
     if (validates_at_once(h)) {
         EW_TRY(ew_arena_reset(n->task, &n->workspace.arena));
-        EW_TRY(ew_network_forward(n, &h->val, 0, 0));
+        EW_TRY(ew_network_evaluate(n, &h->val));
         scored = (ew_scored_rows){h->examples, val, ew_network_outputs(n), h->val.subgraph.seed_rows};
     } else {
         inference.outputs.rows = val.count;

@@ -104,12 +104,10 @@ ew_status ew_op_graph_conv_backward(ew_workspace *ws, const ew_hop *hop, const e
         EW_TRY(ew_op_spmm(ws, 1, &hop->transposed, dy, 0, saved));
         return ew_op_linear_backward(ws, x, w, saved, dx);
     }
-    ew_features aggregated = ew_features_of(*saved);
     if (!dx)
-        return ew_op_linear_backward(ws, &aggregated, w, dy, NULL);
+        return ew_op_gemm_tn(ws, saved, dy, &w->gradient);
     ew_matrix d_aggregated;
-    EW_TRY(ew_op_zeros(ws, saved->rows, saved->columns, &d_aggregated));
-    EW_TRY(ew_op_linear_backward(ws, &aggregated, w, dy, &d_aggregated));
+    EW_TRY(ew_op_dense_backward(ws, saved, w, dy, &d_aggregated));
     return ew_op_spmm(ws, 1, &hop->transposed, &d_aggregated, 1, dx);
 }
 
@@ -261,20 +259,25 @@ static ew_pieces pieces_of_rows(const ew_matrix *m) {
     return ew_pieces_of(m->rows, FLOATS_PER_PIECE / m->columns + 1);
 }
 
-ew_status ew_op_layer_norm(ew_workspace *ws, const ew_parameter *gain, ew_layer_norm **saved, ew_matrix *y) {
-    assert(gain->value.columns == y->columns);
+ew_status ew_op_layer_norm(ew_workspace *ws, const ew_parameter *gain, const ew_parameter *bias,
+                           ew_activation activation, const ew_matrix *skip, ew_matrix *z, ew_layer_norm **saved,
+                           ew_matrix *y) {
+    assert(gain->value.columns == y->columns && z->rows == y->rows && (!skip || skip->rows >= y->rows));
     EW_TAKE(ws->task, &ws->arena, *saved, 1);
     ew_layer_norm *s = *saved;
-    *s = (ew_layer_norm){*y, .gain = gain->value.values};
-    EW_TRY(ew_op_new(ws, y->rows, y->columns, &s->standard));
+    *s = (ew_layer_norm){*z, *y, skip ? skip->values : NULL, gain->value.values, bias->value.values, activation};
     EW_TAKE(ws->task, &ws->arena, s->scales, y->rows);
     return ew_for(ws->task, pieces_of_rows(y), EW_SIMD_PICK(ws->task, ew_layer_norm_rows), s);
 }
 
-ew_status ew_op_layer_norm_backward(ew_workspace *ws, ew_layer_norm *saved, ew_parameter *gain, ew_matrix *dy) {
-    saved->y = *dy;
+ew_status ew_op_layer_norm_backward(ew_workspace *ws, ew_layer_norm *saved, ew_parameter *gain, ew_parameter *bias,
+                                    const ew_matrix *dy, ew_matrix *dz) {
+    saved->dy = *dy;
+    saved->dz = *dz;
     EW_TRY(ew_op_zeros(ws, pieces_of_rows(dy).count, dy->columns, &saved->d_gains));
+    EW_TRY(ew_op_zeros(ws, pieces_of_rows(dy).count, dy->columns, &saved->d_biases));
     EW_TRY(ew_for(ws->task, pieces_of_rows(dy), EW_SIMD_PICK(ws->task, ew_layer_norm_rows_backward), saved));
+    EW_TRY(sum_rows(ws, &saved->d_biases, &bias->gradient));
     return sum_rows(ws, &saved->d_gains, &gain->gradient);
 }
 

@@ -112,10 +112,17 @@ void ew_op_l2_normalize_backward(const ew_matrix *y, const float *lengths, ew_ma
 
 typedef struct ew_layer_norm ew_layer_norm;
 
-/* Layer norm (Ba, Kiros and Hinton, "Layer Normalization", 2016): each row of y[m, n] is brought to mean 0 and variance
- * 1, and then multiplied by 1 + gain[1, n]. Backward turns dy into the gradient of the y that went in. */
-ew_status ew_op_layer_norm(ew_workspace *ws, const ew_parameter *gain, ew_layer_norm **saved, ew_matrix *y);
-ew_status ew_op_layer_norm_backward(ew_workspace *ws, ew_layer_norm *saved, ew_parameter *gain, ew_matrix *dy);
+/* Layer norm (Ba, Kiros and Hinton, "Layer Normalization", 2016), and in the same pass all that follows it in a layer.
+ * Each row of z[m, n] is brought to mean 0 and variance 1, in place, and then
+ *
+ *     y[m, n] = activation(z ⊙ (1 + gain[1, n]) + bias[1, n]) + skip[m, n]
+ *
+ * `skip` may be NULL, or y itself. Backward sets dz[m, n], the gradient of the z that went in; it may be dy. */
+ew_status ew_op_layer_norm(ew_workspace *ws, const ew_parameter *gain, const ew_parameter *bias,
+                           ew_activation activation, const ew_matrix *skip, ew_matrix *z, ew_layer_norm **saved,
+                           ew_matrix *y);
+ew_status ew_op_layer_norm_backward(ew_workspace *ws, ew_layer_norm *saved, ew_parameter *gain, ew_parameter *bias,
+                                    const ew_matrix *dy, ew_matrix *dz);
 
 /* Attention */
 

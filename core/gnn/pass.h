@@ -28,6 +28,10 @@ ew_status ew_minibatch_restrict_basis(ew_network *n, ew_minibatch *batch);
 ew_status ew_network_forward(ew_network *n, const ew_minibatch *batch, float dropout, uint64_t seed);
 ew_status ew_network_backward(ew_network *n, ew_matrix *d_outputs);
 
+/* A forward pass without dropout that no backward pass will follow. It keeps no more than the outputs and the embedding
+ * and GAT's attention, so a residual network of any depth takes the memory of one layer. */
+ew_status ew_network_evaluate(ew_network *n, const ew_minibatch *batch);
+
 /* One layer alone, without dropout. The batch has that layer's hops and inputs. */
 ew_status ew_network_forward_layer(ew_network *n, const ew_minibatch *batch, uint32_t layer);
 

@@ -4,11 +4,13 @@
 #include "core/gnn/ops.h"
 
 struct ew_layer_norm {
-    ew_matrix y;        /* backward: dy */
-    ew_matrix standard; /* each row of the input, less its mean and over its deviation */
-    float *scales;      /* one over each row's deviation */
-    const float *gain;
-    ew_matrix d_gains; /* backward: zeros, with a row for each piece */
+    ew_matrix z, y;
+    const float *skip, *gain, *bias;
+    ew_activation activation;
+    float *scales; /* one over each row's deviation */
+
+    ew_matrix dy, dz;
+    ew_matrix d_gains, d_biases; /* zeros, with a row for each piece */
 };
 
 /* Each works on the rows of one piece. The context is an ew_layer_norm. */
