@@ -1,6 +1,5 @@
 #include "core/catalog/bundle.h"
 
-#include <assert.h>
 #include <stb/stb_sprintf.h>
 #include <stdlib.h>
 
@@ -83,18 +82,21 @@ static extent extent_of(const ew_column *c, size_t rows) {
                     c->shape == EW_SPARSE ? elements * sizeof *c->indices : 0, c->nulls ? rows : 0};
 }
 
-static ew_status leave_in_store(ew_task *t, const ew_column *c, size_t rows, const char *owner, ew_bundle *b) {
-    assert(c->type == EW_NODE && c->shape == EW_SCALAR);
-    char name[2 * MAX_NAME_LENGTH];
-    stbsp_snprintf(name, sizeof name, "%s/values", owner);
-    EW_TRY(ew_bundle_put(t, b, name, "", 0));
-    ew_bundle_part(b, ew_bundle_count(b) - 1)->start = rows * sizeof(ew_node);
+/* A part that starts past any end is all in the store, if it is there at all. */
+static ew_status leave_in_store(ew_task *t, const char *owner, ew_bundle *b) {
+    static const char *const roles[] = {"values", "offsets", "indices", "nulls", "ends", "bytes"};
+    for (size_t i = 0; i < EW_COUNT(roles); i++) {
+        char name[2 * MAX_NAME_LENGTH];
+        stbsp_snprintf(name, sizeof name, "%s/%s", owner, roles[i]);
+        EW_TRY(ew_bundle_put(t, b, name, "", 0));
+        ew_bundle_part(b, ew_bundle_count(b) - 1)->start = INT64_MAX;
+    }
     return EW_OK;
 }
 
 static ew_status pack_column(ew_task *t, const ew_column *c, size_t rows, const char *owner, ew_bundle *b) {
     if (c->source)
-        return leave_in_store(t, c, rows, owner, b);
+        return leave_in_store(t, owner, b);
     extent bytes = extent_of(c, rows);
     EW_TRY(put(t, b, owner, "values", c->values, bytes.values));
     EW_TRY(put(t, b, owner, "offsets", c->offsets, bytes.offsets));
@@ -131,8 +133,8 @@ ew_status ew_pack_table(ew_task *t, const ew_table *table, const char *name, ew_
         char owner[MAX_NAME_LENGTH];
         stbsp_snprintf(owner, sizeof owner, "%s/%u", name, i);
         EW_TRY(ew_json_append(t, columns,
-                              json_pack("[o, s, s, I, b]", ew_json_text(c->name), type_names[c->type],
-                                        shape_names[c->shape], (json_int_t)c->width, c->categorical)));
+                              json_pack("[o, s, s, I, b, s*]", ew_json_text(c->name), type_names[c->type],
+                                        shape_names[c->shape], (json_int_t)c->width, c->categorical, c->provenance)));
         EW_TRY(pack_column(t, c, table->rows, owner, b));
     }
     return EW_OK;
@@ -155,6 +157,7 @@ static bool read_description(json_t *description, ew_column *c) {
     c->shape = (ew_shape)position(shape, shape_names, EW_SHAPES);
     c->width = (uint32_t)width;
     c->categorical = categorical;
+    c->provenance = json_string_value(json_array_get(description, 5));
     return c->type < EW_TYPES && c->shape < EW_SHAPES;
 }
 
@@ -194,7 +197,7 @@ ew_status ew_table_hand_over(ew_task *from, ew_task *to, ew_table *table) {
         ew_column *c = &table->columns[i];
         extent bytes = extent_of(c, table->rows);
         c->name = ew_hand_over(from, to, c->name, strlen(c->name) + 1);
-        c->alias = NULL;
+        c->alias = c->provenance = NULL;
         c->values = ew_hand_over(from, to, c->values, bytes.values);
         c->offsets = ew_hand_over(from, to, c->offsets, bytes.offsets);
         c->indices = ew_hand_over(from, to, c->indices, bytes.indices);

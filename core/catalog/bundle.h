@@ -57,8 +57,8 @@ ew_status ew_table_hand_over(ew_task *from, ew_task *to, ew_table *table);
 ew_status ew_pack_ids(ew_task *t, const ew_dataset *d, ew_bundle *b);
 ew_status ew_unpack_ids(ew_task *t, const ew_bundle *b, ew_dataset *d);
 
-/* The names of the edge table's parts all begin with EW_EDGE_PARTS. Its ends may be only declared, and ew_store_write()
- * then takes them from its base. Unpacking leaves that table without rows. */
+/* The names of the edge table's parts all begin with EW_EDGE_PARTS. Any column may be only declared, and
+ * ew_store_write() then takes it from the same place in its base. Unpacking leaves the edge table without rows. */
 #define EW_EDGE_PARTS "edges"
 ew_status ew_pack_dataset(ew_task *t, const ew_dataset *d, ew_bundle *b);
 ew_status ew_unpack_dataset(ew_task *t, const ew_bundle *b, ew_dataset *d);

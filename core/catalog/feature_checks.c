@@ -1,5 +1,7 @@
 #include "core/catalog/feature_checks.h"
 
+#include "core/catalog/written_columns.h"
+
 /* One parameter's list of nodes, as it falls on this graph. */
 typedef struct {
     const ew_input *in;
@@ -51,6 +53,7 @@ static ew_status check_list(ew_task *t, const ew_target *target, node_list list,
 
 ew_status ew_check_feature(ew_task *t, const ew_input *in, const ew_target *target, const json_t *item,
                            ew_feature *feature) {
+    EW_TRY(ew_record_origins_of_read(t, feature->provenance, in->dataset));
     if (ew_has_read(feature->provenance, target->label))
         return ew_fail_param(
             t, EW_INVALID_PARAMETER, "features",

@@ -2,14 +2,26 @@
 
 #include "core/sql/comparisons.h"
 
+static const char *read_key(ew_param_type kind) {
+    return kind == EW_PARAM_NODE_COLUMN ? "read" : kind == EW_PARAM_EDGE_COLUMN ? "read_edges" : "read_members";
+}
+
+ew_status ew_record_column_in(ew_task *t, json_t *provenance, ew_param_type kind, const char *name) {
+    if (!json_object_get(provenance, read_key(kind)))
+        EW_TRY(ew_json_set(t, provenance, read_key(kind), json_object()));
+    return ew_json_set(t, json_object_get(provenance, read_key(kind)), name, json_true());
+}
+
+bool ew_has_read_in(const json_t *provenance, ew_param_type kind, const char *column) {
+    return json_object_get(json_object_get(provenance, read_key(kind)), column) != NULL;
+}
+
 ew_status ew_record_column(ew_task *t, json_t *provenance, const char *name) {
-    if (!json_object_get(provenance, "read"))
-        EW_TRY(ew_json_set(t, provenance, "read", json_object()));
-    return ew_json_set(t, json_object_get(provenance, "read"), name, json_true());
+    return ew_record_column_in(t, provenance, EW_PARAM_NODE_COLUMN, name);
 }
 
 bool ew_has_read(const json_t *provenance, const char *column) {
-    return json_object_get(json_object_get(provenance, "read"), column) != NULL;
+    return ew_has_read_in(provenance, EW_PARAM_NODE_COLUMN, column);
 }
 
 const char *ew_arbitrary_source(const json_t *provenance) {
@@ -39,9 +51,10 @@ ew_status ew_record_provenance(ew_task *t, json_t *provenance, const json_t *sou
     const char *column, *arbitrary = ew_arbitrary_source(source);
     const json_t *value;
     size_t i;
-    json_object_foreach(json_object_get(source, "read"), column, value) {
-        EW_TRY(ew_record_column(t, provenance, column));
-    }
+    for (ew_param_type kind = EW_PARAM_NODE_COLUMN; kind <= EW_PARAM_MEMBER_COLUMN; kind++)
+        json_object_foreach(json_object_get(source, read_key(kind)), column, value) {
+            EW_TRY(ew_record_column_in(t, provenance, kind, column));
+        }
     json_array_foreach(json_object_get(source, "named"), i, value) {
         EW_TRY(record_naming(t, provenance, value));
     }
@@ -73,14 +86,15 @@ static ew_status record_filters(ew_task *t, json_t *provenance, const ew_input *
     return EW_OK;
 }
 
-/* An entry that trains records its label itself, for it may not have read it. */
+/* An entry that trains on nodes records its label itself, for it may not have read it. */
 ew_status ew_record_run(ew_task *t, json_t *provenance, const ew_input *in, const ew_algorithm *algorithm,
                         json_t *params) {
     for (const ew_param *p = ew_own_params(algorithm); p->name; p++) {
         json_t *value = json_object_get(params, p->name);
-        if (value && p->type == EW_PARAM_NODE_COLUMN && !algorithm->apply)
+        if (value && ew_is_column_param(p) && (p->type != EW_PARAM_NODE_COLUMN || !algorithm->apply))
             for (size_t i = 0; i < (p->list ? json_array_size(value) : 1); i++)
-                EW_TRY(ew_record_column(t, provenance, json_string_value(p->list ? json_array_get(value, i) : value)));
+                EW_TRY(ew_record_column_in(t, provenance, p->type,
+                                           json_string_value(p->list ? json_array_get(value, i) : value)));
         if (value && p->type == EW_PARAM_NODE)
             EW_TRY(record_nodes(t, provenance, p, value));
     }

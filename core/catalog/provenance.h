@@ -1,6 +1,7 @@
 /* What a result was made from, through any number of jobs and feature lists. It is a JSON object:
  *
  *     "read": {"age": true}                                      the node columns that were read
+ *     "read_edges", "read_members"                               the same for the columns of those tables
  *     "named": [{"parameter": "sources", "nodes": ["a", "b"]}]   the nodes that parameters named
  *     "arbitrary": "leiden"                                      an algorithm whose arbitrary numbers it rests on
  *     "local": "fastrp"                                          one whose numbers compare only within a graph
@@ -12,6 +13,10 @@
 
 ew_status ew_record_column(ew_task *t, json_t *provenance, const char *name);
 bool ew_has_read(const json_t *provenance, const char *column);
+
+/* The same two for a column of the kind EW_PARAM_NODE_COLUMN, EW_PARAM_EDGE_COLUMN or EW_PARAM_MEMBER_COLUMN. */
+ew_status ew_record_column_in(ew_task *t, json_t *provenance, ew_param_type kind, const char *name);
+bool ew_has_read_in(const json_t *provenance, ew_param_type kind, const char *column);
 
 /* Adds all that `source` records. */
 ew_status ew_record_provenance(ew_task *t, json_t *provenance, const json_t *source);

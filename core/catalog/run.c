@@ -3,6 +3,7 @@
 
 #include "core/catalog/filters.h"
 #include "core/catalog/lengths.h"
+#include "core/catalog/written_columns.h"
 
 /* The column that a parameter names, or NULL. "none" stands for no column, unless there is one of that name. */
 static const char *edge_column(const ew_dataset *d, const json_t *params, const char *parameter) {
@@ -111,6 +112,7 @@ static ew_status run_filtered(ew_task *t, ew_input in, const ew_dataset *whole, 
     EW_TRY(ew_catalog_start_rows(t, in.algorithm->rows, in.dataset, out));
     ew_status status = run_entry_or_shard(t, &in, shard, whole->nodes.rows, out);
     EW_TRY(original ? blame_filters(t, status) : status);
+    EW_TRY(ew_record_origins_of_run(t, out->provenance, &in));
     if (original)
         EW_TRY(restore_numbers(t, EW_NODE, original, &out->table));
     if (part.members.rows < whole->members.rows)

@@ -1,5 +1,6 @@
 #include "core/catalog/supervised.h"
 
+#include "core/catalog/written_columns.h"
 #include "core/learn/recipe/known_columns.h"
 #include "core/learn/tasks/split.h"
 
@@ -18,7 +19,7 @@ ew_status ew_find_label(ew_task *t, const ew_input *in, const ew_table *table, c
     if (!*label)
         return ew_table_require(t, table, noun, "label", ew_arg_given(in, "label") ? ew_arg_text(in, "label") : "label",
                                 label);
-    return EW_OK;
+    return ew_refuse_copies_of_label(t, in, table, *label);
 }
 
 /* Sets summary[name][key], taking over the reference to `value`. */

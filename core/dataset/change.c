@@ -44,22 +44,44 @@ static void renumber_columns(ew_table *table, uint32_t first, ew_type type, cons
             ((uint32_t *)c->values)[row] = numbers[((uint32_t *)c->values)[row]];
 }
 
-/* Appends the edges, and gives those without a weight 1. A weight column with nulls is one that the merge has just
- * made, and is not shared, so it may be written to. */
+/* A weight column with nulls has just been made, and is not shared, so it may be written to. */
+void ew_complete_weights(ew_dataset *d, const ew_dataset *more) {
+    d->weight = d->weight ? d->weight : more->weight;
+    ew_column *weights = d->weight ? ew_table_find(&d->edges, d->weight) : NULL;
+    if (!weights || weights->source || !weights->nulls || weights->type != EW_F64)
+        return;
+    for (size_t e = 0; e < d->edges.rows; e++)
+        if (weights->nulls[e])
+            ((double *)weights->values)[e] = 1;
+    weights->nulls = NULL;
+}
+
 static ew_status merge_edges(ew_task *t, ew_dataset *d, const ew_dataset *more) {
     ew_table merged = {.rows = d->edges.rows + more->edges.rows};
     EW_TRY(merge_columns(t, &(ew_upsert){d->edges.rows, more->edges.rows, merged.rows}, &d->edges, &more->edges, 0,
                          &merged));
     d->edges = merged;
-    d->weight = d->weight ? d->weight : more->weight;
-    ew_column *weights = d->weight ? ew_table_find(&d->edges, d->weight) : NULL;
-    if (!weights || !weights->nulls || weights->type != EW_F64)
-        return EW_OK;
-    for (size_t e = 0; e < merged.rows; e++)
-        if (weights->nulls[e])
-            ((double *)weights->values)[e] = 1;
-    weights->nulls = NULL;
+    ew_complete_weights(d, more);
     return EW_OK;
+}
+
+ew_status ew_clear_columns(ew_task *t, ew_table *table, const ew_table *more) {
+    size_t *none;
+    EW_NEW(t, none, table->rows);
+    for (size_t row = 0; row < table->rows; row++)
+        none[row] = EW_NO_ROW;
+    for (const ew_column *c = more->columns; c < more->columns + more->count; c++) {
+        ew_column *old = ew_table_find(table, c->name);
+        if (old && old->type != EW_NODE && old->type != EW_MEMBER)
+            EW_TRY(ew_column_take(t, c, none, table->rows, old));
+    }
+    ew_free(t, none);
+    return EW_OK;
+}
+
+ew_status ew_note_lacking(ew_task *t, const char *what, size_t count) {
+    return ew_note(t, "%s that were given no row keep the values that they had: %zu. Send clear=true to empty them.",
+                   what, count);
 }
 
 /* In a collection every node is in one member, where it stays, and no edge joins two members. */
@@ -148,8 +170,10 @@ static ew_status mask_edges(ew_task *t, const ew_dataset *d, const ew_removal *r
     EW_NEW(t, found, set.count);
     for (size_t e = 0; e < d->edges.rows; e++) {
         size_t pair = ew_pair_set_find(&set, ew_sources(d)[e], ew_targets(d)[e]);
-        if (!(keep[e] = pair == SIZE_MAX))
+        if (pair != SIZE_MAX) {
+            keep[e] = 0;
             found[pair] = 1;
+        }
     }
     for (size_t pair = 0; pair < set.count; pair++)
         absent += !found[pair];
@@ -163,36 +187,39 @@ ew_status ew_dataset_compact(ew_task *t, ew_dataset *d) {
     return ew_table_compact(t, &d->members);
 }
 
-static ew_status mask_nodes(ew_task *t, const ew_dataset *d, const ew_removal *removal, uint8_t *keep) {
-    const uint32_t *members = removal->members ? ew_table_find(&d->nodes, "member")->values : NULL;
-    for (ew_node u = 0; u < d->nodes.rows; u++)
-        keep[u] = !members || !removal->members[members[u]];
-    for (size_t i = 0; i < removal->node_count; i++)
-        keep[removal->nodes[i]] = 0;
-    if (!memchr(keep, 1, d->nodes.rows))
-        return ew_fail(t, EW_INVALID_INPUT, "That would remove every node. Delete the graph instead.");
+ew_status ew_dataset_detach(ew_task *t, ew_dataset *part) {
+    EW_TRY(ew_dataset_load(t, part));
+    part->stored_edges = (ew_mask){0};
+    part->memo = (ew_memo){0};
+    return ew_dataset_compact(t, part);
+}
+
+/* Leaves *keep NULL if `gone` is. */
+static ew_status mask_others(ew_task *t, const uint8_t *gone, size_t rows, uint8_t **keep) {
+    uint8_t *stays = NULL;
+    if (gone)
+        EW_NEW(t, stays, rows);
+    for (size_t row = 0; gone && row < rows; row++)
+        stays[row] = !gone[row];
+    *keep = stays;
     return EW_OK;
 }
 
 ew_status ew_dataset_remove(ew_task *t, ew_dataset *d, const ew_removal *removal) {
-    uint8_t *keep_node, *keep_edge;
-    EW_NEW(t, keep_node, d->nodes.rows);
-    EW_NEW(t, keep_edge, d->edges.rows);
-    EW_TRY(mask_nodes(t, d, removal, keep_node));
-    EW_TRY(mask_edges(t, d, removal, keep_edge));
-    ew_dataset_masks masks = {removal->node_count ? keep_node : NULL, keep_edge};
-    if (removal->members) {
-        uint8_t *keep_member;
-        EW_NEW(t, keep_member, d->members.rows);
-        for (size_t member = 0; member < d->members.rows; member++)
-            keep_member[member] = !removal->members[member];
-        masks.members = keep_member;
-    }
-    const ew_dataset whole = *d;
+    ew_dataset whole = *d;
+    ew_dataset_masks masks;
     ew_subset subset;
+    EW_TRY(ew_dataset_load(t, &whole));
+    EW_TRY(mask_others(t, removal->nodes, d->nodes.rows, &masks.nodes));
+    EW_TRY(mask_others(t, removal->members, d->members.rows, &masks.members));
+    EW_NEW(t, masks.edges, d->edges.rows);
+    for (size_t e = 0; e < d->edges.rows; e++)
+        masks.edges[e] = !removal->edges || !removal->edges[e];
+    if (removal->pair_count)
+        EW_TRY(mask_edges(t, &whole, removal, masks.edges));
     EW_TRY(ew_subset_choose(t, &whole, masks, &subset));
+    if (subset.nodes.mask.keep && subset.nodes.count == 0)
+        return ew_fail(t, EW_INVALID_INPUT, "That would remove every node. Delete the graph instead.");
     EW_TRY(ew_subset_open(t, &whole, &subset, d));
-    EW_TRY(ew_dataset_load(t, d));
-    d->stored_edges = (ew_mask){0}; /* what is left will be the stored graph */
-    return ew_dataset_compact(t, d);
+    return ew_dataset_detach(t, d);
 }

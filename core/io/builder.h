@@ -53,6 +53,7 @@ typedef struct ew_builder {
     ew_read_options told;       /* the part of that which their requests said, and that was not guessed */
     ew_edge_header last_header; /* among those files */
     ew_ends ends;               /* only its spool, if long lists of edges are to go there */
+    bool updates;               /* its edges set cells of the graph's, and are not appended */
 
     /* Set by the reader. */
     ew_edge_header header;

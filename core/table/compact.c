@@ -1,23 +1,28 @@
 #include "core/table/compact.h"
 
-/* Sets used[i] for each string that some row has, and returns how many those are. */
-static uint32_t mark_used(const ew_column *c, size_t rows, uint8_t *used) {
+static bool is_null_element(const ew_column *c, size_t element) {
+    return c->nulls &&
+           (c->shape == EW_SCALAR ? c->nulls[element] : c->shape == EW_FIXED && c->nulls[element / c->width]);
+}
+
+/* Sets used[i] for each string that some element has, and returns how many those are. */
+static uint32_t mark_used(const ew_column *c, size_t elements, uint8_t *used) {
     const uint32_t *codes = c->values;
     uint32_t count = 0;
-    for (size_t row = 0; row < rows && count < c->strings.count; row++)
-        if (!ew_is_null(c, row)) {
-            count += !used[codes[row]];
-            used[codes[row]] = 1;
+    for (size_t i = 0; i < elements && count < c->strings.count; i++)
+        if (!is_null_element(c, i)) {
+            count += !used[codes[i]];
+            used[codes[i]] = 1;
         }
     return count;
 }
 
-static ew_status keep_used(ew_task *t, ew_column *c, size_t rows, const uint8_t *used, uint32_t used_count) {
+static ew_status keep_used(ew_task *t, ew_column *c, size_t elements, const uint8_t *used, uint32_t used_count) {
     ew_string_list kept = {0};
     uint32_t *numbers, *codes;
     size_t size = 0;
     EW_NEW(t, numbers, c->strings.count);
-    EW_NEW(t, codes, rows);
+    EW_NEW(t, codes, elements);
     for (uint32_t i = 0; i < c->strings.count; i++)
         size += used[i] ? ew_string(&c->strings, i).length + 1 : 0;
     EW_TRY(ew_buffer_reserve(t, &kept.bytes, size));
@@ -27,8 +32,8 @@ static ew_status keep_used(ew_task *t, ew_column *c, size_t rows, const uint8_t 
             numbers[i] = count++;
             EW_TRY(ew_list_string(t, &kept, ew_string(&c->strings, i)));
         }
-    for (size_t row = 0; row < rows; row++)
-        codes[row] = ew_is_null(c, row) ? 0 : numbers[((const uint32_t *)c->values)[row]];
+    for (size_t i = 0; i < elements; i++)
+        codes[i] = is_null_element(c, i) ? 0 : numbers[((const uint32_t *)c->values)[i]];
     c->values = codes;
     c->strings = ew_listed(&kept);
     ew_free(t, numbers);
@@ -36,13 +41,13 @@ static ew_status keep_used(ew_task *t, ew_column *c, size_t rows, const uint8_t 
 }
 
 ew_status ew_column_compact(ew_task *t, ew_column *c, size_t rows) {
-    if (c->type != EW_TEXT || c->shape != EW_SCALAR)
+    if (c->type != EW_TEXT)
         return EW_OK;
     uint8_t *used;
     EW_NEW(t, used, c->strings.count);
-    uint32_t used_count = mark_used(c, rows, used);
+    uint32_t used_count = mark_used(c, ew_row_begin(c, rows), used);
     if (used_count < c->strings.count)
-        EW_TRY(keep_used(t, c, rows, used, used_count));
+        EW_TRY(keep_used(t, c, ew_row_begin(c, rows), used, used_count));
     ew_free(t, used);
     return EW_OK;
 }

@@ -31,9 +31,10 @@ void ew_column_declare(ew_column *c, const ew_column_source *source) {
 }
 
 ew_column ew_column_described(const ew_column *c) {
-    return (ew_column){c->name,          c->type,        c->shape,
-                       c->width,         c->categorical, .strings = c->type == EW_TEXT ? (ew_strings){0} : c->strings,
-                       .alias = c->alias};
+    return (ew_column){c->name,           c->type,
+                       c->shape,          c->width,
+                       c->categorical,    .strings = c->type == EW_TEXT ? (ew_strings){0} : c->strings,
+                       .alias = c->alias, .provenance = c->provenance};
 }
 
 ew_status ew_column_load(ew_task *t, ew_column *c) {

@@ -44,6 +44,7 @@ typedef struct {
     ew_strings strings;             /* what a text, node or member element stands for; see ew_dataset_link() */
     const char *alias;              /* its name in the uploaded file, if a role such as `time` renamed it; or NULL */
     const ew_column_source *source; /* if it is only declared, where its cells are; NULL once it is loaded */
+    const char *provenance; /* of a graph's column that results wrote: what they were made from, a line each; or NULL */
 } ew_column;
 
 /* Where a declared column gets its cells. Whoever declares one puts this first in a struct of their own. Both functions

@@ -103,10 +103,14 @@ typedef struct {
 
 static cell cell_of(const layers *l, size_t row) {
     const ew_upsert *o = l->upsert;
-    size_t over = l->covers ? (size_t)l->covers[row] - 1 : row - o->under_rows;
+    size_t over = l->covers ? (size_t)l->covers[row] - 1 : o->in_place ? row : row - o->under_rows;
     if (l->over && over < o->over_rows && (!l->over->nulls || l->over->nulls[over] != EW_UNSET))
         return (cell){l->over->nulls && l->over->nulls[over] ? NULL : l->over, over};
     return (cell){l->under && row < o->under_rows && !(l->under->nulls && l->under->nulls[row]) ? l->under : NULL, row};
+}
+
+static bool may_cover(const layers *l) {
+    return l->over && (l->covers || l->upsert->in_place);
 }
 
 static bool under_shows(const layers *l) {
@@ -120,17 +124,18 @@ static bool under_shows(const layers *l) {
  * file that replaces every cell may change the type. */
 static ew_status choose_form(ew_task *t, layers *l, ew_column *result) {
     l->over_shows = l->over && !is_all_null(l->over, l->upsert->over_rows);
-    if (l->over_shows && l->under && (l->covers || l->under->type != l->over->type || l->under->shape != EW_SCALAR) &&
-        !under_shows(l))
+    if (l->over_shows && l->under &&
+        (may_cover(l) || l->under->type != l->over->type || l->under->shape != EW_SCALAR) && !under_shows(l))
         l->under = NULL;
     const ew_column *a = l->under ? l->under : l->over, *b = l->over_shows ? l->over : a;
-    *result = (ew_column){a->name, a->type == b->type ? a->type : EW_F64, a->shape, a->width, .strings = a->strings};
+    *result = (ew_column){a->name,  a->type == b->type ? a->type : EW_F64, a->shape,
+                          a->width, a->categorical && a->type == b->type,  .strings = a->strings};
     if ((a->shape == EW_SCALAR) != (b->shape == EW_SCALAR) ||
         (a->type != b->type && !(ew_is_numeric(a->type) && ew_is_numeric(b->type))))
-        return ew_fail(t, EW_INVALID_INPUT,
-                       "The column '%.120s' is of the type %s, but the file gives it as %s. Send it for every row to "
-                       "change its type.",
-                       a->name, ew_column_kind(a), ew_column_kind(b));
+        return ew_fail(
+            t, EW_INVALID_INPUT,
+            "The column '%.120s' is of the type %s, but is given as %s. Send it for every row to change its type.",
+            a->name, ew_column_kind(a), ew_column_kind(b));
     bool ragged = a->shape == EW_RAGGED || b->shape == EW_RAGGED,
          sparse = a->shape == EW_SPARSE || b->shape == EW_SPARSE;
     if (a->width != b->width && (sparse || !ragged))
@@ -142,7 +147,8 @@ static ew_status choose_form(ew_task *t, layers *l, ew_column *result) {
 }
 
 static ew_status check_widening(ew_task *t, const layers *l, const ew_column *result) {
-    if (!l->under || l->under->type != EW_I64 || result->type != EW_F64)
+    if (!l->under || (l->under->type != EW_I64 && l->under->type != EW_U64) || result->type != EW_F64 ||
+        result->shape != EW_SCALAR)
         return EW_OK;
     const int64_t *integers = l->under->values;
     for (size_t row = 0; row < l->upsert->under_rows; row++)
@@ -184,11 +190,17 @@ static void copy_cell(cell from, ew_column *to, size_t row) {
         to->indices[at + i] = from.column->shape == EW_SPARSE ? from.column->indices[first + i] : (uint32_t)i;
 }
 
+static void recode_cell(cell from, const uint32_t *codes, ew_column *to, size_t row) {
+    const uint32_t *cells = (const uint32_t *)from.column->values + ew_row_begin(from.column, from.row);
+    for (size_t i = 0; i < length_of(from); i++)
+        ((uint32_t *)to->values)[ew_row_begin(to, row) + i] = codes[cells[i]];
+}
+
 /* The commonest case, rows that follow others of the same form, needs no look at the earlier ones. */
 static size_t copy_leading(const layers *l, ew_column *result) {
     const ew_column *under = l->under;
     size_t rows = l->upsert->under_rows;
-    if (!under || (l->over && l->covers) || under->type != result->type || result->offsets || rows == 0)
+    if (!under || may_cover(l) || under->type != result->type || result->offsets || rows == 0)
         return 0;
     memcpy(result->values, under->values, ew_row_begin(under, rows) * ew_type_size(under->type));
     if (under->nulls)
@@ -207,10 +219,20 @@ static ew_status fill(ew_task *t, const layers *l, ew_column *result) {
         if (!from.column)
             result->nulls[row] = 1;
         else if (codes && from.column == l->over)
-            ((uint32_t *)result->values)[row] = codes[((const uint32_t *)l->over->values)[from.row]];
+            recode_cell(from, codes, result, row);
         else
             copy_cell(from, result, row);
     }
+    return ew_check(t);
+}
+
+static ew_status join_provenance(ew_task *t, const layers *l, ew_column *result) {
+    const char *under = l->under ? l->under->provenance : NULL, *over = l->over ? l->over->provenance : NULL;
+    if (under && may_cover(l) && !under_shows(l))
+        under = NULL;
+    result->provenance = under && over && !strstr(under, over) ? ew_format(t, "%s\n%s", under, over)
+                         : under                               ? under
+                                                               : over;
     return ew_check(t);
 }
 
@@ -231,7 +253,8 @@ ew_status ew_upsert_column(ew_task *t, const ew_upsert *o, const ew_column *unde
     EW_TRY(check_widening(t, &l, result));
     EW_TRY(allocate(t, &l, result));
     EW_TRY(fill(t, &l, result));
-    if (!l.covers)
+    EW_TRY(join_provenance(t, &l, result));
+    if (!may_cover(&l))
         return EW_OK;
     ew_free(t, l.covers);
     if (result->nulls && !memchr(result->nulls, 1, o->rows))

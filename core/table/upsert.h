@@ -11,12 +11,13 @@ typedef struct {
     size_t under_rows, over_rows;
     size_t rows;            /* of the result; those past under_rows that nothing covers are null */
     const uint32_t *places; /* distinct: the row that each of `over` covers; NULL if they follow those of `under` */
+    bool in_place;          /* without `places`, they cover the rows of the same numbers instead */
 } ew_upsert;
 
 /* Either column may be NULL, for one of nulls. Integers and numbers give numbers, and sparse and dense vectors sparse
  * ones. Kinds that differ otherwise are allowed only if no cell of `under` shows. The result may share arrays with
- * either, and has no text that was covered. Errors: EW_INVALID_INPUT, also for an integer that no number holds exactly.
- * Cost: O(rows), and the distinct texts. */
+ * either, and has no text that was covered. It has the provenance of those whose cells may show. Errors:
+ * EW_INVALID_INPUT, also for an integer that no number holds exactly. Cost: O(rows), and the distinct texts. */
 ew_status ew_upsert_column(ew_task *t, const ew_upsert *o, const ew_column *under, const ew_column *over,
                            ew_column *result);
 

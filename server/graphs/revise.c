@@ -79,6 +79,53 @@ ew_status ew_revise_whole(ew_task *t, ew_context *ctx, const ew_dataset *d, json
     return ew_describe_counted(t, d, d->edges.rows, index->count, read_as, &revision->record);
 }
 
+static ew_status load_moved(ew_task *t, const ew_table *stored, ew_table *table) {
+    for (uint32_t i = 0; i < table->count; i++)
+        if (i >= stored->count || table->columns[i].source != stored->columns[i].source)
+            EW_TRY(ew_column_load(t, &table->columns[i]));
+    return EW_OK;
+}
+
+/* A column that is left in the store is untyped if it was. */
+static ew_status relist_untyped(ew_task *t, const ew_table *edges, const json_t *before, json_t *header) {
+    const json_t *earlier = json_object_get(before, "untyped");
+    json_t *names;
+    if (!earlier)
+        return EW_OK;
+    EW_JSON(t, names, json_array());
+    for (const ew_column *c = edges->columns + 2; c < edges->columns + edges->count; c++)
+        if (c->source ? is_listed(earlier, c->name) : ew_is_untyped(c, edges->rows))
+            EW_TRY(ew_json_append(t, names, ew_json_text(c->name)));
+    return ew_json_set(t, header, "untyped", json_incref(names));
+}
+
+/* Another graph begins a lineage of its own, for the two will grow apart. */
+ew_status ew_revise_columns(ew_task *t, ew_context *ctx, ew_revision base, ew_dataset *d, json_t *read_as,
+                            json_t *choices, ew_revision *revision) {
+    ew_dataset stored;
+    ew_bundle bundle;
+    json_t *header;
+    EW_TRY(ew_store_read_header(t, ctx->store, base.id, &header));
+    EW_TRY(ew_open_dataset(t, ctx, base.id, &stored));
+    EW_TRY(ew_dataset_unshare(t, d));
+    EW_TRY(load_moved(t, &stored.nodes, &d->nodes));
+    EW_TRY(load_moved(t, &stored.edges, &d->edges));
+    EW_TRY(load_moved(t, &stored.members, &d->members));
+    ew_pair_count count = {(size_t)ew_json_integer_at(base.record, "edges"),
+                           (size_t)ew_json_integer_at(base.record, "self_loops")};
+    EW_TRY(ew_describe_counted(t, d, d->edges.rows, count, read_as, &revision->record));
+    EW_TRY(ew_pack_dataset(t, d, &bundle));
+    if (choices)
+        EW_TRY(ew_json_set(t, bundle.header, "choices", json_incref(choices)));
+    EW_TRY(relist_untyped(t, &d->edges, header, bundle.header));
+    int64_t lineage = ew_json_integer_at(header, "lineage");
+    if (strcmp(d->name, stored.name) == 0)
+        EW_TRY(ew_json_set(t, bundle.header, "lineage", json_integer(lineage ? lineage : base.id)));
+    else
+        ew_forget_pairs(ctx, d->name);
+    return ew_store_write(t, ctx->store, &bundle, base.id, &revision->id);
+}
+
 ew_status ew_load_choices(ew_task *t, ew_context *ctx, int64_t revision, json_t **choices) {
     json_t *header;
     EW_TRY(ew_store_read_header(t, ctx->store, revision, &header));

@@ -13,6 +13,11 @@ typedef struct {
 ew_status ew_revise_whole(ew_task *t, ew_context *ctx, const ew_dataset *d, json_t *read_as, json_t *choices,
                           int64_t base, ew_revision *revision);
 
+/* Stores a dataset that has just the rows of the pinned revision `base`, under any name and with any columns. Those
+ * that are still declared, and in their old place, are neither read nor written. */
+ew_status ew_revise_columns(ew_task *t, ew_context *ctx, ew_revision base, ew_dataset *d, json_t *read_as,
+                            json_t *choices, ew_revision *revision);
+
 /* The choices kept with a pinned revision, or NULL. */
 ew_status ew_load_choices(ew_task *t, ew_context *ctx, int64_t revision, json_t **choices);
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/io/builder.h"
-#include "server/cache/context.h"
+#include "server/graphs/revise.h"
 
 /* What a write has done. */
 typedef struct {
@@ -30,6 +30,10 @@ typedef struct {
     ew_status (*make_receipt)(ew_task *t, void *context, ew_written written, const ew_receipt **receipt);
 
     void *context;
+
+    /* What stands in place of the file, if the caller has found one: a job's result; or a pinned revision to copy. */
+    const ew_result *result;
+    ew_revision original;
 } ew_graph_write;
 
 /* Creates or replaces the graph: from the file, or from a dataset that came from no file. */
@@ -37,10 +41,14 @@ ew_status ew_write_graph_from_file(ew_task *t, const ew_graph_write *w, ew_writt
 ew_status ew_write_graph_from_dataset(ew_task *t, const ew_graph_write *w, ew_dataset *d, json_t *read_as,
                                       ew_edge_header header, ew_written *written);
 
-/* Adds the file to one of the graph's tables. Errors, here and below: EW_NOT_FOUND. */
+/* Creates or replaces the graph as a copy of `original`, less what the filters drop. */
+ew_status ew_copy_graph(ew_task *t, const ew_graph_write *w, ew_written *written);
+
+/* Adds the file to one of the graph's tables; or with `update`, sets cells of its edges. Errors, here and below:
+ * EW_NOT_FOUND. */
 ew_status ew_add_to_graph(ew_task *t, const ew_graph_write *w, ew_table_id into, ew_written *written);
 
-/* Removes the nodes, edges and members that the parameters list. */
+/* Removes the rows and columns that the parameters name. */
 ew_status ew_remove_from_graph(ew_task *t, const ew_graph_write *w, ew_written *written);
 
 ew_status ew_delete_graph(ew_task *t, const ew_graph_write *w);

@@ -15,6 +15,9 @@ const ew_param ew_file_params[] = {
     {"time_format", EW_PARAM_TEXT, "How dates are written, as for strptime: %d/%m/%Y."},
     {"node", EW_PARAM_TEXT, "The column of node ids in a node table."},
     {"member", EW_PARAM_TEXT, "The column of member ids."},
+    {"job", EW_PARAM_JOB, "A finished job, by id or name, whose result stands in place of the file."},
+    {"columns", EW_PARAM_TEXT,
+     "The result's columns to write, as in score or score:rank. By default all but `label` and `split`.", .list = true},
     {0}};
 
 const ew_param ew_edge_file_params[] = {
@@ -26,6 +29,30 @@ const ew_param ew_edge_file_params[] = {
     {"source_type", EW_PARAM_TEXT, "The type of the sources, which are then stored as TYPE/id."},
     {"target_type", EW_PARAM_TEXT, "The type of the targets, likewise."},
     {0}};
+
+static ew_status refuse_body(ew_task *t, ew_request *r, const char *parameter) {
+    char byte;
+    size_t got;
+    EW_TRY(r->upload.read(t, r->upload.context, &byte, 1, &got));
+    return got ? ew_fail_param(t, EW_INVALID_PARAMETER, parameter, "'%s' stands in place of a file, so send no body.",
+                               parameter)
+               : EW_OK;
+}
+
+ew_status ew_find_stand_in(ew_task *t, ew_request *r, ew_graph_write *write) {
+    const char *job = ew_json_string_at(r->args, "job"), *graph = ew_json_string_at(r->args, "graph");
+    json_t *found;
+    if (!job && json_object_get(r->args, "columns"))
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "columns", "'columns' picks from a result, so it needs 'job'.");
+    if (job || graph)
+        EW_TRY(refuse_body(t, r, job ? "job" : "graph"));
+    if (graph)
+        return ew_store_require_graph(t, r->service->ctx->store, graph, &write->original.id, &write->original.record);
+    if (!job)
+        return EW_OK;
+    EW_TRY(ew_jobs_get(t, r->service->jobs, job, (ew_waiter){0}, &found));
+    return ew_jobs_result(t, r->service->jobs, found, &write->result);
+}
 
 ew_status ew_read_upload(ew_task *t, ew_request *r, ew_builder *d, ew_dataset *dataset) {
     EW_TRY(ew_options_from_json(t, r->args, &d->options));

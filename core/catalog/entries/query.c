@@ -2,6 +2,7 @@
 #include "core/catalog/feature_items.h"
 #include "core/catalog/packed_pairs.h"
 #include "core/catalog/table_items.h"
+#include "core/catalog/written_columns.h"
 #include "core/sql/select.h"
 
 enum { GRAPH_TABLES = 3 };
@@ -55,16 +56,25 @@ static ew_status make_tables(ew_task *t, const ew_input *in, ew_sql_table *table
     return EW_OK;
 }
 
+static ew_status record_reads(ew_task *t, const ew_sql_table *read, ew_param_type kind, ew_result *out) {
+    for (uint32_t i = kind == EW_PARAM_EDGE_COLUMN ? 2 : 1; i < read->table->count; i++)
+        if (read->reads[i]) {
+            EW_TRY(ew_record_column_in(t, out->provenance, kind, read->table->columns[i].name));
+            EW_TRY(ew_record_origins(t, out->provenance, &read->table->columns[i]));
+        }
+    return EW_OK;
+}
+
 static ew_status run_query(ew_task *t, const ew_input *in, ew_result *out) {
     const ew_dataset *d = in->dataset;
     size_t items = json_array_size(ew_arg(in, "tables"));
     ew_sql_table *tables;
-    bool *reads;
     EW_NEW(t, tables, GRAPH_TABLES + items);
-    EW_NEW(t, reads, d->nodes.count);
-    tables[0] = (ew_sql_table){"nodes", &d->nodes, d, "nodes", reads};
+    tables[0] = (ew_sql_table){"nodes", &d->nodes, d, "nodes"};
     tables[1] = (ew_sql_table){"edges", &d->edges, d, "edges"};
     tables[2] = (ew_sql_table){"members", &d->members, d, "members"};
+    for (int i = 0; i < GRAPH_TABLES; i++)
+        EW_NEW(t, tables[i].reads, tables[i].table->count);
     ew_sql_query query = {{ew_arg_text(in, "sql"), "sql", tables, GRAPH_TABLES + items}, .dataset = d};
     EW_TRY(read_values(t, ew_arg(in, "bind"), &query));
     ew_phases phases = ew_phases_begin(t, (double)items + 1);
@@ -72,9 +82,9 @@ static ew_status run_query(ew_task *t, const ew_input *in, ew_result *out) {
     ew_phase(&phases, "query", 1);
     EW_TRY(ew_sql_select(t, &query, &out->table));
     ew_phases_end(&phases);
-    for (uint32_t i = 1; i < d->nodes.count; i++)
-        EW_TRY(reads[i] ? ew_record_column(t, out->provenance, d->nodes.columns[i].name) : EW_OK);
-    return EW_OK;
+    EW_TRY(record_reads(t, &tables[0], EW_PARAM_NODE_COLUMN, out));
+    EW_TRY(record_reads(t, &tables[1], EW_PARAM_EDGE_COLUMN, out));
+    return record_reads(t, &tables[2], EW_PARAM_MEMBER_COLUMN, out);
 }
 
 EW_ALGORITHM(query) = {

@@ -44,7 +44,10 @@ static ew_status read_again(ew_task *t, ew_column *c, size_t rows, ew_kind kind)
     for (size_t row = 0; row < rows; row++, cell.text.size = 0)
         if (!ew_is_null(c, row) && ew_print_plain(&cell, c, row))
             EW_TRY(ew_cells_set(t, &cells, row, (ew_text){cell.text.data, cell.text.size}, 0));
-    return ew_cells_finish(t, &cells, rows, &(ew_cell_rules){kind}, c);
+    const char *provenance = c->provenance;
+    EW_TRY(ew_cells_finish(t, &cells, rows, &(ew_cell_rules){kind}, c));
+    c->provenance = provenance;
+    return EW_OK;
 }
 
 static ew_status clear_column(ew_task *t, ew_column *c, size_t rows) {

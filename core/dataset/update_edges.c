@@ -1,0 +1,197 @@
+#include "core/dataset/update_edges.h"
+
+#include "core/dataset/change.h"
+#include "core/dataset/join_rows.h"
+#include "core/graph/csr.h"
+#include "core/table/compact.h"
+#include "core/table/upsert.h"
+
+enum { GRAIN = 1 << 16, AHEAD = 16 };
+
+/* The rows of `more` as a graph on the dataset's nodes, so that an entry is a pair. One further node stands for the ids
+ * that the dataset lacks. */
+typedef struct {
+    const ew_dataset *dataset, *more;
+    bool both_ways;
+    size_t *node_of; /* for each node of `more` */
+    ew_node *sources, *targets;
+    ew_graph pairs;
+    ew_edge_rows rows_of;
+    size_t *found; /* for each edge: first its pair's entry, and in the end its row; or EW_NO_ROW */
+} matching;
+
+static void translate_ends(void *context, ew_piece piece) {
+    const matching *m = context;
+    for (size_t row = piece.begin; row < piece.end; row++) {
+        ew_node u = (ew_node)EW_MIN(m->node_of[ew_sources(m->more)[row]], m->dataset->nodes.rows);
+        ew_node v = (ew_node)EW_MIN(m->node_of[ew_targets(m->more)[row]], m->dataset->nodes.rows);
+        m->sources[row] = m->dataset->directed ? u : EW_MIN(u, v);
+        m->targets[row] = m->dataset->directed ? v : EW_MAX(u, v);
+    }
+}
+
+static size_t entry_of(const ew_graph *g, ew_node u, ew_node v) {
+    uint64_t at = ew_entry_from(g, u, v);
+    return at < g->offsets[u + 1] && g->targets[at] == v ? at : EW_NO_ROW;
+}
+
+static inline ew_node first_end(const ew_dataset *d, size_t e) {
+    return d->directed ? ew_sources(d)[e] : EW_MIN(ew_sources(d)[e], ew_targets(d)[e]);
+}
+
+static inline ew_node second_end(const ew_dataset *d, size_t e) {
+    return ew_sources(d)[e] ^ ew_targets(d)[e] ^ first_end(d, e);
+}
+
+/* The loop waits for memory, so it asks ahead for a node's offset, and then for its row. */
+static void find_pairs(void *context, ew_piece piece) {
+    const matching *m = context;
+    const ew_dataset *d = m->dataset;
+    const ew_graph *g = &m->pairs;
+    for (size_t e = piece.begin; e < piece.end; e++) {
+        if (e + 2 * (size_t)AHEAD < piece.end) {
+            __builtin_prefetch(&g->offsets[first_end(d, e + 2 * (size_t)AHEAD)]);
+            __builtin_prefetch(ew_neighbors(g, first_end(d, e + AHEAD)));
+        }
+        m->found[e] = entry_of(g, first_end(d, e), second_end(d, e));
+        if (m->found[e] == EW_NO_ROW && m->both_ways && d->directed)
+            m->found[e] = entry_of(g, second_end(d, e), first_end(d, e));
+    }
+}
+
+static bool cells_equal(const ew_column *c, size_t a, size_t b) {
+    if (ew_is_null(c, a) || ew_is_null(c, b))
+        return ew_is_null(c, a) == ew_is_null(c, b);
+    size_t at = ew_row_begin(c, a), other = ew_row_begin(c, b), length = ew_row_begin(c, a + 1) - at;
+    size_t size = ew_type_size(c->type);
+    return length == ew_row_begin(c, b + 1) - other &&
+           (length == 0 ||
+            memcmp((char *)c->values + at * size, (char *)c->values + other * size, length * size) == 0) &&
+           (c->shape != EW_SPARSE || length == 0 ||
+            memcmp(c->indices + at, c->indices + other, length * sizeof *c->indices) == 0);
+}
+
+static ew_status require_agreement(ew_task *t, const matching *m, const size_t *rows, size_t count, size_t edges) {
+    const ew_dataset *more = m->more;
+    for (const ew_column *c = more->edges.columns + 2; c < more->edges.columns + more->edges.count; c++)
+        for (size_t i = 1; i < count; i++)
+            if (!cells_equal(c, rows[0], rows[i]))
+                return ew_fail(t, EW_INVALID_INPUT,
+                               "The pair '%.*s', '%.*s' has %zu rows that differ in '%.120s', and %zu edge%s. Give one "
+                               "row for each pair, or one for each of its edges.",
+                               EW_SHOW(ew_string(&more->node_ids, ew_sources(more)[rows[0]])),
+                               EW_SHOW(ew_string(&more->node_ids, ew_targets(more)[rows[0]])), count, c->name, edges,
+                               edges == 1 ? "" : "s");
+    return EW_OK;
+}
+
+/* What is known of each pair while edges are given their rows. */
+typedef struct {
+    uint32_t edges, taken;
+} tally;
+
+/* Turns entries into rows, and counts the rows that no edge takes. */
+static ew_status assign_rows(ew_task *t, const matching *m, size_t *unused) {
+    const uint64_t *offsets = m->rows_of.offsets;
+    size_t edges = m->dataset->edges.rows, *found = m->found;
+    bool in_order = false;
+    tally *tallies;
+    EW_NEW(t, tallies, ew_entries(&m->pairs));
+    for (size_t e = 0; e < edges; e++)
+        if (found[e] != EW_NO_ROW)
+            tallies[found[e]].edges++;
+    for (size_t pair = 0; pair < ew_entries(&m->pairs); pair++) {
+        size_t count = offsets[pair + 1] - offsets[pair], has = tallies[pair].edges;
+        *unused += has ? 0 : count;
+        in_order |= count > 1 && count == has;
+        if (count > 1 && has > 0 && count != has)
+            EW_TRY(require_agreement(t, m, m->rows_of.rows + offsets[pair], count, has));
+    }
+    for (size_t e = 0; e < edges; e++) {
+        size_t pair = found[e];
+        if (pair == EW_NO_ROW)
+            continue;
+        size_t next = in_order && offsets[pair + 1] - offsets[pair] == tallies[pair].edges ? tallies[pair].taken++ : 0;
+        found[e] = m->rows_of.rows[offsets[pair] + next];
+    }
+    return in_order ? ew_note(t, "The rows of a repeated pair were given to its edges in their order.") : ew_check(t);
+}
+
+/* Rows that list the edges just as they are stored need no search. */
+static bool lists_the_edges(const matching *m) {
+    const ew_dataset *d = m->dataset;
+    if (m->more->edges.rows != d->edges.rows)
+        return false;
+    for (size_t e = 0; e < d->edges.rows; e++)
+        if (m->sources[e] != first_end(d, e) || m->targets[e] != second_end(d, e))
+            return false;
+    return true;
+}
+
+static ew_status match_rows(ew_task *t, matching *m) {
+    const ew_dataset *d = m->dataset;
+    size_t rows = m->more->edges.rows, unused = 0;
+    EW_TRY(ew_join_rows(t, ew_keys_of_ids(m->more->node_ids), ew_keys_of_nodes(d, NULL, d->nodes.rows), &m->node_of));
+    EW_NEW(t, m->sources, rows);
+    EW_NEW(t, m->targets, rows);
+    EW_TRY(ew_for(t, ew_pieces_of(rows, GRAIN), translate_ends, m));
+    if (lists_the_edges(m)) {
+        for (size_t e = 0; e < rows; e++)
+            m->found[e] = e;
+        return EW_OK;
+    }
+    ew_edge_list list = {(ew_node)d->nodes.rows + 1, rows, m->sources, m->targets, .directed = true, .loops = true};
+    EW_TRY(ew_graph_from_edges(t, &list, &m->pairs));
+    EW_TRY(ew_edge_rows_of(t, &list, &m->pairs, &m->rows_of));
+    EW_TRY(ew_for(t, ew_pieces_of(d->edges.rows, GRAIN), find_pairs, m));
+    EW_TRY(assign_rows(t, m, &unused));
+    return unused ? ew_note(t, "Rows whose pair is no edge of the graph were left out: %zu.", unused) : EW_OK;
+}
+
+/* Marks in `taken` the cells that are to stay as they are, and says whether there are any. */
+static bool mark_unset(const ew_column *given, const size_t *rows, size_t count, ew_column *taken) {
+    bool any = false;
+    for (size_t e = 0; taken->nulls && e < count; e++)
+        if (rows[e] == EW_NO_ROW || (given->nulls && given->nulls[rows[e]] == EW_UNSET)) {
+            taken->nulls[e] = EW_UNSET;
+            any = true;
+        }
+    return any;
+}
+
+static ew_status set_column(ew_task *t, ew_table *edges, const ew_column *given, const size_t *rows, bool clear) {
+    ew_column *old = ew_table_find(edges, given->name), taken, column;
+    EW_TRY(ew_column_take(t, given, rows, edges->rows, &taken));
+    EW_TRY(ew_column_compact(t, &taken, edges->rows));
+    if (!old)
+        return ew_table_add(t, edges, taken);
+    column = taken;
+    if (!clear && mark_unset(given, rows, edges->rows, &taken))
+        EW_TRY(ew_upsert_column(t, &(ew_upsert){edges->rows, edges->rows, edges->rows, .in_place = true}, old, &taken,
+                                &column));
+    *old = column;
+    return EW_OK;
+}
+
+ew_status ew_update_edges(ew_task *t, ew_dataset *d, const ew_dataset *more, ew_edge_update how) {
+    if (more->edges.count == 2)
+        return ew_fail_param(t, EW_INVALID_INPUT, "update", "There is no column to set, besides the two ends.");
+    ew_dataset with_ends = *d;
+    matching m = {&with_ends, more, how.both_ways};
+    size_t lacking = 0;
+    EW_TRY(ew_dataset_load_ends(t, &with_ends));
+    EW_NEW(t, m.found, d->edges.rows);
+    ew_scope scope = ew_scope_open(t);
+    EW_TRY(match_rows(t, &m));
+    ew_scope_close(t, scope);
+    for (size_t e = 0; e < d->edges.rows; e++)
+        lacking += m.found[e] == EW_NO_ROW;
+    if (lacking && !how.clear)
+        EW_TRY(ew_note_lacking(t, "Edges", lacking));
+    d->memo = (ew_memo){0};
+    EW_TRY(ew_dataset_unshare(t, d));
+    for (const ew_column *c = more->edges.columns + 2; c < more->edges.columns + more->edges.count; c++)
+        EW_TRY(set_column(t, &d->edges, c, m.found, how.clear));
+    ew_complete_weights(d, more);
+    return EW_OK;
+}
