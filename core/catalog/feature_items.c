@@ -95,14 +95,33 @@ ew_status ew_run_inline(ew_task *t, const ew_input *in, const ew_algorithm *algo
     return ew_catalog_run(t, algorithm, in->dataset, params, in->resolver, result, used);
 }
 
+bool ew_can_be_feature(const ew_algorithm *algorithm) {
+    const ew_param *by = ew_param_find((ew_param_lists){ew_own_params(algorithm), NULL}, "by");
+    return algorithm->rows == EW_ROW_PER_NODE || (by && by->choices && ew_choice_index(by->choices, "node") >= 0);
+}
+
+/* The item's parameters, with by=node. */
+static ew_status ask_by_node(ew_task *t, const char *name, json_t **given) {
+    const char *by = ew_json_string_at(*given, "by");
+    if (by && strcmp(by, "node") != 0)
+        return ew_fail(t, EW_INVALID_PARAMETER, "As a feature, %s needs by=node, which gives a row for each node.",
+                       name);
+    json_t *params;
+    EW_JSON(t, params, *given ? json_copy(*given) : json_object());
+    *given = params;
+    return ew_json_set(t, params, "by", json_string("node"));
+}
+
 static ew_status algorithm_columns(ew_task *t, const ew_input *in, const char *name, json_t *given,
                                    ew_feature *feature) {
     const ew_algorithm *algorithm = ew_catalog_find(name);
     ew_result result;
     json_t *used;
-    if (!algorithm || algorithm->rows != EW_ROW_PER_NODE)
+    if (!algorithm || !ew_can_be_feature(algorithm))
         return ew_fail(t, EW_INVALID_PARAMETER,
                        "The feature '%.64s' is neither a node column nor an algorithm with a row for each node.", name);
+    if (algorithm->rows != EW_ROW_PER_NODE)
+        EW_TRY(ask_by_node(t, name, &given));
     EW_TRY(ew_run_inline(t, in, algorithm, given, &result, &used));
     feature->name = algorithm->name;
     feature->table = without_ids(&result.table);

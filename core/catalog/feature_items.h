@@ -17,6 +17,9 @@ typedef struct {
     const uint8_t *untrained; /* from ew_feature_columns(): 1 for each node whose embedding is random; may be NULL */
 } ew_feature;
 
+/* Whether it gives a row for each node: always, or with by=node, which an item then implies. */
+bool ew_can_be_feature(const ew_algorithm *algorithm);
+
 /* The columns of one item, and what they were made from. */
 ew_status ew_feature_columns(ew_task *t, const ew_input *in, json_t *item, ew_feature *feature);
 

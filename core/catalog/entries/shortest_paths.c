@@ -1,11 +1,9 @@
 #include "core/catalog/lengths.h"
+#include "core/catalog/path_args.h"
 #include "core/paths/bellman_ford.h"
 #include "core/paths/bfs.h"
 #include "core/paths/bidirectional_dijkstra.h"
-#include "core/paths/earliest_arrival.h"
 #include "core/paths/light_edges.h"
-
-enum { MAX_CYCLE_SHOWN = 12, MAX_ID_SHOWN = 48 };
 
 typedef struct {
     ew_node_list sources;
@@ -39,30 +37,12 @@ static ew_status read_question(ew_task *t, const ew_input *in, question *q) {
     return EW_OK;
 }
 
-static ew_status build_timeline(ew_task *t, const void *context, const void **value) {
-    const question *q = context;
-    const ew_dataset *d = q->dataset;
-    ew_timeline *timeline;
-    EW_NEW(t, timeline, 1);
-    *value = timeline;
-    return ew_timeline_of(t, ew_sources(d), ew_targets(d), q->times, d->edges.rows, timeline);
-}
-
 static ew_status search_in_time(ew_task *t, const ew_input *in, const question *q, answer *a) {
-    ew_dataset *d = ew_copy(t, in->dataset, sizeof *d);
-    const char *key = ew_format(t, "timeline %s", q->times->name);
-    const void *remembered;
-    if (!d || !key)
-        return ew_failure(t);
-    EW_TRY(ew_dataset_load_ends(t, d));
-    EW_TRY(ew_remember(t, d, key, build_timeline, &(question){.times = q->times, .dataset = d}, &remembered));
-    const ew_timeline *timeline = remembered;
-    if (timeline->count < d->edges.rows)
-        EW_TRY(ew_note(t, "Edges with no value in '%.120s' were not followed: %zu of %zu.", q->times->name,
-                       d->edges.rows - timeline->count, d->edges.rows));
-    ew_direction direction = d->directed ? in->spec.direction : EW_UNDIRECTED;
-    return ew_earliest_arrival(t, timeline, d->node_ids.count, direction != EW_REVERSED, direction != EW_STORED,
-                               q->sources, &a->tree, &a->last_row);
+    const ew_timeline *timeline;
+    ew_direction direction = ew_input_direction(in);
+    EW_TRY(ew_input_timeline(t, in, q->times, &timeline));
+    return ew_earliest_arrival(t, timeline, in->dataset->node_ids.count, direction != EW_REVERSED,
+                               direction != EW_STORED, q->sources, &a->tree, &a->last_row);
 }
 
 static double length_between(const ew_graph *g, ew_node u, ew_node v) {
@@ -70,22 +50,14 @@ static double length_between(const ew_graph *g, ew_node u, ew_node v) {
 }
 
 static ew_status refuse_cycle(ew_task *t, const ew_dataset *d, const ew_graph *g, ew_node_list cycle) {
-    ew_buffer shown = {0};
+    const char *shown;
     double length = 0;
     for (size_t i = 0; i < cycle.count; i++)
         length += length_between(g, cycle.nodes[i], cycle.nodes[(i + 1) % cycle.count]);
-    for (size_t i = 0; i <= cycle.count; i++) {
-        ew_text id = ew_string(&d->node_ids, cycle.nodes[i % cycle.count]);
-        if (i < MAX_CYCLE_SHOWN || i == cycle.count)
-            EW_TRY(ew_buffer_printf(t, &shown, "%s'%.*s'", i ? " → " : "", (int)EW_MIN(id.length, MAX_ID_SHOWN),
-                                    id.bytes));
-        else if (i == MAX_CYCLE_SHOWN)
-            EW_TRY(ew_buffer_printf(t, &shown, " → (%zu more)", cycle.count - i));
-    }
+    EW_TRY(ew_show_cycle(t, d, cycle, &shown));
     return ew_fail_param(t, EW_UNDEFINED, "length",
                          "The negative cycle %s has the length %g, so each turn round it makes a path shorter.%s",
-                         (const char *)shown.data, length,
-                         g->directed ? "" : " Without direction, any negative edge is such a cycle.");
+                         shown, length, g->directed ? "" : " Without direction, any negative edge is such a cycle.");
 }
 
 static ew_status build_light_edges(ew_task *t, const void *g, const void **value) {
