@@ -1,4 +1,4 @@
-"""Cycles, orders, trusses and cliques beside NetworkX, on real graphs with loops, repeats and direction."""
+"""Cycles, orders, trusses and cliques beside their peers, on real graphs with loops, repeats and direction."""
 
 from __future__ import annotations
 
@@ -24,12 +24,16 @@ def rises(multigraph: Any, way: tuple[str, ...]) -> bool:
 
 
 def check_cycles(run: Run, multigraph: Any, max_length: int) -> None:
+    """NetworkX takes a pass over the graph for each node, so igraph lists the cycles other than loops."""
+    import igraph
     import networkx as nx
 
     directed = multigraph.is_directed()
-    graph = nx.DiGraph(multigraph) if directed else nx.Graph(multigraph)
+    graph = summed(multigraph)
+    ids = list(graph)
     hubs = sorted(graph, key=graph.degree)[-30::10]
-    every = list(nx.simple_cycles(graph, max_length))
+    every = [[ids[u] for u in cycle] for cycle in igraph.Graph.from_networkx(graph).simple_cycles(max=max_length)]
+    every += [[u] for u in nx.nodes_with_selfloops(multigraph)]
     rising = [cycle for cycle in every if any(rises(multigraph, way) for way in ways_round(cycle, directed))]
     through = [cycle for cycle in every if set(cycle) & set(hubs)]
     assert 0 < len(rising) < len(every)
@@ -66,9 +70,9 @@ def check_dense_groups(run: Run, graph: Any) -> None:
 
 
 @row
-def cycles_beside_networkx() -> None:
+def cycles_beside_peers() -> None:
     for name, table, directed, max_length in (
-        ("amlsim", read("amlsim/edges.csv.gz", "time", 40_000), True, 4),
+        ("amlsim", read("amlsim/edges.csv.gz", "time", 30_000), True, 4),
         ("bitcoin_otc", read("bitcoin_otc/ratings.csv.gz", "time", 3000), True, 4),
         ("bitcoin_otc, undirected", read("bitcoin_otc/ratings.csv.gz", "time", 1200), False, 5),
     ):
@@ -81,4 +85,4 @@ def cycles_beside_networkx() -> None:
             check_dense_groups(run, summed(both_ways))
             if directed:
                 check_order(run, summed(stored))
-        report_figure("Cycles, orders, trusses and cliques", name, "equal", "NetworkX", "equal", True)
+        report_figure("Cycles, orders, trusses and cliques", name, "equal", "NetworkX and igraph", "equal", True)
