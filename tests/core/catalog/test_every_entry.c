@@ -75,6 +75,7 @@ static const ew_dataset *sample_for(ew_task *t, const ew_algorithm *algorithm) {
         return collection(t, 12);
     ew_dataset *d = must_alloc(t, 1, sizeof *d);
     assert_ok(ew_karate(t, d));
+    d->directed = strcmp(algorithm->name, "topological_order") == 0; /* each tie leads to a later member */
     return d;
 }
 
