@@ -8,7 +8,7 @@ static const ew_table *table_of(const ew_dataset *d, ew_param_type kind) {
     return kind == EW_PARAM_NODE_COLUMN ? &d->nodes : kind == EW_PARAM_EDGE_COLUMN ? &d->edges : &d->members;
 }
 
-/* Stored numbers are data, and are never made again, so it no longer matters whether they are arbitrary. */
+/* Stored numbers are data, and are never made again, so it does not matter whether they are arbitrary. */
 ew_status ew_provenance_of_writes(ew_task *t, const ew_result *result, const ew_dataset *now, const char **line) {
     const ew_algorithm *algorithm;
     json_t *provenance;
@@ -100,6 +100,8 @@ static bool is_learned_from(const ew_input *in, ew_param_type labelled, ew_param
     if (parameter)
         return strcmp(parameter, "label") != 0 && strcmp(parameter, "split") != 0 &&
                strcmp(parameter, "label_time") != 0;
+    if (!in->algorithm->apply)
+        return false;
     if (labelled == EW_PARAM_MEMBER_COLUMN)
         return kind != EW_PARAM_MEMBER_COLUMN;
     if (kind == EW_PARAM_NODE_COLUMN)

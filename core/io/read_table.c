@@ -4,14 +4,30 @@
 #include "core/io/print.h"
 #include "core/table/compact.h"
 
+/* Ids, in the order in which they first appear. Those that come from one list of strings are known to be distinct,
+ * and are just listed; any others are looked up. */
+typedef struct {
+    ew_string_list listed;
+    ew_ids indexed;
+} id_list;
+
+static ew_strings ids_in(const id_list *ids) {
+    return ids->indexed.all.strings.count ? ids->indexed.all.strings : ew_listed(&ids->listed);
+}
+
 typedef struct {
     const ew_table *result;
     ew_builder *builder;
     ew_table picked; /* the columns to take, under their new names, less those that have been given a role */
-    ew_ids node_ids, member_ids;
+    id_list node_ids, member_ids;
 } reading;
 
 /* Picking columns. */
+
+static ew_status refuse_twice(ew_task *t, const char *name) {
+    return ew_fail_param(t, EW_INVALID_PARAMETER, "columns",
+                         "Two columns would be called '%.120s'. Rename one, as in columns=score:rank.", name);
+}
 
 static ew_status pick(ew_task *t, reading *r, ew_column column, const char *name) {
     static const char *const usual[] = {"label", "type", "split", "time", "weight"};
@@ -22,8 +38,7 @@ static ew_status pick(ew_task *t, reading *r, ew_column column, const char *name
     if (!*name)
         return ew_fail_param(t, EW_INVALID_PARAMETER, "columns", "A column needs a name, as in columns=score:rank.");
     if (ew_table_find(&r->picked, column.name))
-        return ew_fail_param(t, EW_INVALID_PARAMETER, "columns",
-                             "Two columns would be called '%.120s'. Rename one, as in columns=score:rank.", name);
+        return refuse_twice(t, name);
     return ew_table_add(t, &r->picked, column);
 }
 
@@ -70,24 +85,35 @@ static ew_status take_ids(ew_task *t, reading *r, const char *role, const char *
     return EW_OK;
 }
 
-static ew_status pick_as(ew_task *t, reading *r, const char *role, const char *given) {
-    ew_column column;
-    EW_TRY(take_role(t, r, role, given, &column));
-    return pick(t, r, column, role);
+/* Picks the column that the request names for a role, unless that is done, and gives it `name`. */
+static ew_status pick_as(ew_task *t, reading *r, const char *role, const char *given, const char *name,
+                         ew_column **picked) {
+    const ew_column *column, *taken = name ? ew_table_find(&r->picked, name) : NULL;
+    if (!(*picked = ew_table_find_usual(&r->picked, given))) {
+        EW_TRY(ew_table_require(t, r->result, "result", role, given, &column));
+        EW_TRY(pick(t, r, *column, name ? name : column->name));
+        *picked = &r->picked.columns[r->picked.count - 1];
+    } else if (taken && taken != *picked) {
+        return refuse_twice(t, name);
+    } else if (name) {
+        (*picked)->name = name;
+    }
+    return EW_OK;
 }
 
 /* Numbering ids. */
 
 typedef struct {
     ew_column column;
-    ew_ids *ids;
+    id_list *ids;
+    bool distinct;   /* no id comes twice, but by way of `known` */
     uint32_t *known; /* for each of the column's strings, 1 + the number of that id, or 0 */
     ew_printer printed;
     uint32_t *numbers; /* for each row */
 } id_reader;
 
-static ew_status open_ids(ew_task *t, ew_column column, size_t rows, ew_ids *ids, id_reader *r) {
-    *r = (id_reader){column, ids, .printed = {t}};
+static ew_status open_ids(ew_task *t, ew_column column, size_t rows, id_list *ids, id_reader *r) {
+    *r = (id_reader){column, ids, ew_is_coded(column.type), .printed = {t}};
     EW_NEW(t, r->numbers, rows);
     if (ew_is_coded(column.type))
         EW_NEW(t, r->known, column.strings.count);
@@ -109,7 +135,9 @@ static ew_status add_id(ew_task *t, id_reader *r, size_t row) {
     if (id.length > EW_MAX_ID_LENGTH)
         return ew_fail(t, EW_INVALID_INPUT, "Row %zu of the result has an id of more than %d bytes.", row + 1,
                        EW_MAX_ID_LENGTH);
-    EW_TRY(ew_ids_add(t, r->ids, id, &r->numbers[row]));
+    r->numbers[row] = ew_listed(&r->ids->listed).count;
+    EW_TRY(r->distinct ? ew_list_string(t, &r->ids->listed, id)
+                       : ew_ids_add(t, &r->ids->indexed, id, &r->numbers[row]));
     if (r->known)
         r->known[((const uint32_t *)c->values)[row]] = r->numbers[row] + 1;
     return EW_OK;
@@ -132,7 +160,7 @@ static ew_status read_ids(ew_task *t, id_reader *readers, size_t count, size_t r
     return EW_OK;
 }
 
-static ew_status read_distinct_ids(ew_task *t, reading *r, const char *role, const char *given, ew_ids *ids,
+static ew_status read_distinct_ids(ew_task *t, reading *r, const char *role, const char *given, id_list *ids,
                                    const char **used) {
     ew_column column;
     id_reader reader;
@@ -140,11 +168,12 @@ static ew_status read_distinct_ids(ew_task *t, reading *r, const char *role, con
     EW_TRY(open_ids(t, column, r->result->rows, ids, &reader));
     EW_TRY(read_ids(t, &reader, 1, r->result->rows));
     *used = column.name;
+    ew_strings distinct = ids_in(ids);
     for (size_t row = 0; row < r->result->rows; row++)
         if (reader.numbers[row] != row)
             return ew_fail(t, EW_INVALID_INPUT,
                            "The result has several rows for the %s '%.*s'. Make them one with a query.", role,
-                           EW_SHOW(ew_string(&ids->all.strings, reader.numbers[row])));
+                           EW_SHOW(ew_string(&distinct, reader.numbers[row])));
     return EW_OK;
 }
 
@@ -158,6 +187,8 @@ static ew_status read_ends(ew_task *t, reading *r, ew_node *ends[2]) {
     EW_TRY(open_ids(t, target, r->result->rows, &r->node_ids, &readers[EW_TARGET]));
     if (source.type == EW_NODE && target.type == EW_NODE)
         readers[EW_TARGET].known = readers[EW_SOURCE].known;
+    else
+        readers[EW_SOURCE].distinct = readers[EW_TARGET].distinct = false;
     b->used.source = source.name;
     b->used.target = target.name;
     ends[EW_SOURCE] = readers[EW_SOURCE].numbers;
@@ -209,21 +240,20 @@ static ew_status read_weights(ew_task *t, reading *r, ew_dataset *d) {
     const char *name = b->options.weight ? b->options.weight : usual_weight(r);
     const double *numbers;
     double *weights;
-    ew_column column;
+    ew_column *column;
     b->used.weight = name;
     if (!name || strcmp(name, "none") == 0)
         return EW_OK;
-    EW_TRY(take_role(t, r, "weight", name, &column));
-    EW_TRY(ew_column_numbers(t, &column, r->result->rows, &numbers));
+    EW_TRY(pick_as(t, r, "weight", name, b->graph ? b->graph->weight : NULL, &column));
+    EW_TRY(ew_column_numbers(t, column, r->result->rows, &numbers));
     EW_NEW(t, weights, r->result->rows);
     for (size_t row = 0; row < r->result->rows; row++) {
         if (isinf(numbers[row]))
             return ew_fail(t, EW_INVALID_INPUT, "Row %zu of the result has an infinite weight.", row + 1);
         weights[row] = isnan(numbers[row]) ? 1 : numbers[row];
     }
-    EW_TRY(pick(t, r, (ew_column){.type = EW_F64, .values = weights},
-                b->graph && b->graph->weight ? b->graph->weight : column.name));
-    d->weight = r->picked.columns[r->picked.count - 1].name;
+    d->weight = column->name;
+    *column = (ew_column){d->weight, EW_F64, .values = weights};
     return EW_OK;
 }
 
@@ -301,11 +331,10 @@ static ew_status read_rows(ew_task *t, reading *r, ew_table_id into, ew_dataset 
         EW_TRY(read_distinct_ids(t, r, "node", b->options.node, &r->node_ids, &b->used.node));
     else
         EW_TRY(read_distinct_ids(t, r, "member", b->options.member, &r->member_ids, &b->used.member));
-    EW_TRY(ew_dictionary_finish(t, &r->node_ids.all));
-    EW_TRY(ew_dataset_make(t, r->node_ids.all.strings, into == EW_EDGES ? r->result->rows : 0, ends[0], ends[1], d));
+    EW_TRY(ew_dataset_make(t, ids_in(&r->node_ids), into == EW_EDGES ? r->result->rows : 0, ends[0], ends[1], d));
     if (into != EW_MEMBERS)
         EW_TRY(read_membership(t, r, d));
-    d->member_ids = r->member_ids.all.strings;
+    d->member_ids = ids_in(&r->member_ids);
     d->members = (ew_table){d->member_ids.count};
     EW_TRY(ew_table_add_ids(t, &d->members, "member", EW_MEMBER));
     ew_dataset_link(d, &d->members);
@@ -326,7 +355,7 @@ ew_status ew_read_table(ew_task *t, const ew_table *table, ew_names columns, ew_
     ew_table_id into = table_to_fill(&r);
     EW_TRY(read_rows(t, &r, into, d));
     if ((builder->used.time = builder->options.time))
-        EW_TRY(pick_as(t, &r, "time", builder->options.time));
+        EW_TRY(pick_as(t, &r, "time", builder->options.time, "time", &(ew_column *){NULL}));
     if (builder->into == EW_EDGES)
         EW_TRY(choose_direction(t, builder, d));
     if (into == EW_EDGES)

@@ -59,9 +59,21 @@ static ew_status add_strings(ew_task *t, ew_strings *strings, const ew_strings *
     return EW_OK;
 }
 
+static bool begins_with(const ew_strings *strings, const ew_strings *more) {
+    return more->count > 0 && more->count <= strings->count &&
+           memcmp(strings->ends, more->ends, more->count * sizeof *more->ends) == 0 &&
+           memcmp(strings->bytes, more->bytes, more->ends[more->count - 1]) == 0;
+}
+
 ew_status ew_strings_merge(ew_task *t, ew_strings *strings, const ew_strings *more, uint32_t **numbers) {
     search s = {strings};
     EW_NEW(t, s.numbers, more->count);
+    *numbers = s.numbers;
+    if (begins_with(strings, more)) { /* as with the ids of a result that is written back */
+        for (uint32_t i = 0; i < more->count; i++)
+            s.numbers[i] = i;
+        return EW_OK;
+    }
     memset(s.numbers, 0xff, more->count * sizeof *s.numbers);
     for (uint32_t i = 0; i < more->count; i++) {
         size_t bit = bit_of(ew_string(more, i));
@@ -73,7 +85,6 @@ ew_status ew_strings_merge(ew_task *t, ew_strings *strings, const ew_strings *mo
     size_t added = 0;
     for (uint32_t i = 0; i < more->count; i++)
         added += s.numbers[i] == EW_NONE;
-    *numbers = s.numbers;
     return added ? add_strings(t, strings, more, s.numbers, added) : EW_OK;
 }
 

@@ -70,7 +70,7 @@ ew_status ew_read_result(ew_task *t, ew_context *ctx, const ew_result *result, c
         EW_TRY(drop_removed(t, builder, &table));
 
     /* A ranking lists a pair from both its ends, where a query has just the rows that were asked for. */
-    builder->directed = result->dataset.directed ? EW_YES : EW_NO;
+    builder->directed = ew_result_is_undirected(result) ? EW_NO : EW_YES;
     bool directed = graph ? graph->directed : (options->directed ? options->directed : builder->directed) == EW_YES;
     if (!options->mirrored && !directed && !is_query(result))
         options->mirrored = EW_YES;

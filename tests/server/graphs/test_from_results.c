@@ -172,6 +172,8 @@ static void a_result_becomes_a_graph_or_more_edges(void **state) {
     assert_json(GET("/v1/graphs/sums"), "edge_rows", "8");
     assert_json(PUT(NULL, "/v1/graphs/sums?job=q&directed=false&source=total&columns=target"), "nodes", "6");
 
+    run("bank", "spanning_tree?seed=0");
+    assert_json(PUT(NULL, "/v1/graphs/tree?job=r"), "directed", "false");
     run("karate", "knn?features=degree,pagerank&top=33&metric=euclidean");
     assert_json(PUT(NULL, "/v1/graphs/alike?job=r&columns=score"), "edge_rows", "561");
     assert_json(PUT(NULL, "/v1/graphs/alike?job=r&columns=score&mirrored=false"), "edge_rows", "1122");
