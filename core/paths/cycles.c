@@ -1,11 +1,12 @@
 #include "core/paths/cycles.h"
 
+#include "core/base/sort.h"
 #include "core/paths/components.h"
 
 enum {
     ENTRIES_PER_PIECE = 512,
     CYCLES_PER_PIECE = 1 << 12,
-    MAX_SHORT_LENGTH = 6, /* a longer search keeps to strong components, and looks out for dead ends */
+    MAX_SHORT_LENGTH = 6, /* a longer search first rules out what it can, and looks out for dead ends */
     MIN_PATIENCE = 1 << 10
 };
 #define CHOSEN (1U << 31)
@@ -38,10 +39,12 @@ typedef struct {
     _Alignas(64) ew_task *task;
     ew_cycle_query query;
     const uint32_t *rank;      /* the degree, with CHOSEN for the nodes of `through`; numbers break ties */
-    const uint32_t *component; /* or NULL */
+    const uint32_t *component; /* strong; NULL without direction, and in a short search */
+    const uint8_t *closes;     /* see find_closing_roots(); NULL in a short search */
 
     ew_node root;
     uint64_t root_key;
+    uint32_t max_length; /* for this root */
     visit *visits;
     frame *path;
     uint64_t *entries; /* with times: the entry that leaves each node of the path, and room for as many again */
@@ -181,8 +184,8 @@ static ew_status extend_reach(search *s) {
     s->tail = tail;
     s->link_count = link_count;
     if (s->head == tail) /* every node that leads to the root is known */
-        s->reach = s->query.max_length;
-    s->level_cost = s->reach < s->query.max_length / 2 ? 0 : INT64_MAX;
+        s->reach = s->max_length;
+    s->level_cost = s->reach < s->max_length / 2 ? 0 : INT64_MAX;
     for (size_t i = s->head; s->level_cost < INT64_MAX && i < tail; i++)
         s->level_cost += ew_degree(reversed, s->reached[i]);
     return EW_OK;
@@ -194,7 +197,7 @@ static bool can_close(search *s, uint32_t depth, size_t *work) {
     size_t head = 0, tail = 1;
     bool closed = false;
     s->queue[0] = s->path[depth].node;
-    for (uint32_t left = s->query.max_length - depth; left > 0 && head < tail && !closed; left--)
+    for (uint32_t left = s->max_length - depth; left > 0 && head < tail && !closed; left--)
         for (size_t end = tail; head < end && !closed; head++) {
             ew_node u = s->queue[head];
             closed = s->visits[u].hops == 1;
@@ -256,7 +259,7 @@ static inline ew_node next_step(const search *s, frame *f, uint32_t left) {
 static ew_status search_forwards(search *s) {
     const ew_graph *g = s->query.graph;
     for (uint32_t depth = 0;;) {
-        uint32_t left = s->query.max_length - depth;
+        uint32_t left = s->max_length - depth;
         ew_node v = next_step(s, &s->path[depth], left);
         if (v == EW_NONE) {
             if (depth == 0)
@@ -287,17 +290,18 @@ static ew_status search_from(search *s, ew_node root) {
     const ew_graph *g = s->query.graph;
     s->root = root;
     s->root_key = key_of(s, root);
+    s->max_length = !s->closes || s->closes[root] ? s->query.max_length : 2;
     s->path[0] = (frame){root, .next = g->offsets[root], .risen = 0, .restarted = EW_NEVER};
     if (ew_has_edge(g, root, root))
         EW_TRY(close_cycle(s, 1));
-    if (s->query.max_length < 2 || ew_degree(g, root) == 0)
+    if (s->max_length < 2 || ew_degree(g, root) == 0)
         return EW_OK;
     s->reached[0] = root;
     s->reach = s->head = 0;
     s->tail = s->link_count = 1;
     EW_TRY(extend_reach(s));
     if (s->tail > (g->directed ? 1 : 2)) { /* without direction a cycle needs two neighbours */
-        if (s->query.max_length >= 4)
+        if (s->max_length >= 4)
             EW_TRY(extend_reach(s));
         EW_TRY(search_forwards(s));
     }
@@ -319,6 +323,41 @@ static void search_roots(void *context, ew_piece piece) {
         ew_end_lists(l->collector, piece);
 }
 
+/* Adds the set of v to that of the root, and tells whether they were one already. */
+static bool join_to_root(ew_node *parent, ew_node root, ew_node v) {
+    while (parent[v] != v) {
+        parent[v] = parent[parent[v]];
+        v = parent[v];
+    }
+    parent[v] = root;
+    return v == root;
+}
+
+/* Marks the roots of which two neighbours are connected through lower nodes, whatever the direction. No other root has
+ * a cycle of three nodes or more, but its search could still walk through a whole tree. */
+static ew_status find_closing_roots(ew_task *t, const search *s, uint8_t *closes) {
+    const ew_graph *g = s->query.graph, *reversed = s->query.reversed;
+    uint64_t *keys;
+    ew_node *parent;
+    EW_NEW(t, keys, 2 * (size_t)g->n);
+    EW_NEW(t, parent, g->n);
+    for (ew_node u = 0; u < g->n; u++)
+        keys[u] = key_of(s, u);
+    ew_sort_u64(keys, g->n, keys + g->n);
+    for (size_t i = 0, unchecked = 0; i < g->n; i++) {
+        ew_node root = (ew_node)keys[i];
+        parent[root] = root;
+        for (const ew_node *v = ew_neighbors(g, root); v < ew_neighbors(g, root + 1); v++)
+            closes[root] |= key_of(s, *v) < keys[i] && join_to_root(parent, root, *v);
+        for (const ew_node *v = ew_neighbors(reversed, root); g->directed && v < ew_neighbors(reversed, root + 1); v++)
+            closes[root] |= key_of(s, *v) < keys[i] && !ew_has_edge(g, root, *v) && join_to_root(parent, root, *v);
+        EW_TRY(ew_check_after(t, &unchecked, ew_degree(g, root) + ew_degree(reversed, root)));
+    }
+    ew_free(t, keys);
+    ew_free(t, parent);
+    return EW_OK;
+}
+
 /* Sets up what all the slots share. */
 static ew_status prepare(ew_task *t, const ew_cycle_query *query, search *s) {
     const ew_graph *g = query->graph;
@@ -330,12 +369,17 @@ static ew_status prepare(ew_task *t, const ew_cycle_query *query, search *s) {
         rank[query->through->nodes[i]] |= CHOSEN;
     *s = (search){t, *query, rank};
     s->query.max_length = EW_MIN(query->max_length, g->n);
-    if (g->directed && s->query.max_length > MAX_SHORT_LENGTH) {
+    if (s->query.max_length <= MAX_SHORT_LENGTH)
+        return EW_OK;
+    if (g->directed) {
         ew_components strong;
         EW_TRY(ew_strong_components(t, g, &strong));
         s->component = strong.of;
     }
-    return EW_OK;
+    uint8_t *closes;
+    EW_NEW(t, closes, g->n);
+    s->closes = closes;
+    return find_closing_roots(t, s, closes);
 }
 
 static ew_status open_searches(ew_task *t, const ew_cycle_query *query, listing *l) {

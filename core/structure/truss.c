@@ -160,11 +160,13 @@ static void peel_edges(void *context, ew_piece piece) {
     enqueue(p, &found);
 }
 
-static ew_status peel_round(ew_task *t, peeling *p) {
+/* The last round, which ends at `total`, leaves no edge to weaken. */
+static ew_status peel_round(ew_task *t, peeling *p, size_t total) {
     size_t end = p->tail;
     for (size_t i = p->head; i < end; i++)
         p->state[p->queue[i]] = LEAVING;
-    EW_TRY(ew_for(t, ew_pieces_of(end - p->head, EDGES_PER_PIECE), peel_edges, p));
+    if (end < total)
+        EW_TRY(ew_for(t, ew_pieces_of(end - p->head, EDGES_PER_PIECE), peel_edges, p));
     for (; p->head < end; p->head++) {
         p->state[p->queue[p->head]] = GONE;
         p->support[p->queue[p->head]] = p->level;
@@ -194,7 +196,7 @@ static ew_status peel(ew_task *t, peeling *p, uint32_t *remaining) {
         p->level++;
         count = start_level(p, remaining, count);
         while (p->head < p->tail) {
-            EW_TRY(peel_round(t, p));
+            EW_TRY(peel_round(t, p, total));
             if (in_rows - (total - p->head) > (in_rows + p->graph->n) / 4) {
                 EW_TRY(ew_for(t, ew_pieces_by_entries(p->graph), compact_rows, p));
                 in_rows = total - p->head;

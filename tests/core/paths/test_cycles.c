@@ -201,5 +201,20 @@ static void dead_ends_are_left(void **state) {
     assert_int_equal(cycles.count, 100);
 }
 
-UNIT_TESTS(UNIT_TEST(random_graphs_match_the_oracle), UNIT_TEST(times_match_the_oracle),
-           UNIT_TEST(long_cycles_match_the_oracle), UNIT_TEST(dead_ends_are_left))
+/* A search of all that lies below each root would take 10^10 steps. */
+static void a_long_two_way_ring_takes_linear_time(void **state) {
+    ew_task *t = *state;
+    enum { NODES = 150000 };
+    ew_node *ends = must_alloc(t, NODES + 1, sizeof *ends);
+    for (ew_node u = 0; u < NODES; u++)
+        ends[u] = u;
+    ew_graph g;
+    ew_node_lists cycles;
+    assert_ok(ew_graph_from_edges(t, &(ew_edge_list){NODES, NODES, ends, ends + 1}, &g));
+    g.directed = true;
+    assert_ok(ew_list_cycles(t, &(ew_cycle_query){&g, &g, 1, NODES}, &cycles));
+    assert_int_equal(cycles.count, NODES + 2);
+}
+
+UNIT_TESTS(UNIT_TEST(a_long_two_way_ring_takes_linear_time), UNIT_TEST(random_graphs_match_the_oracle),
+           UNIT_TEST(times_match_the_oracle), UNIT_TEST(long_cycles_match_the_oracle), UNIT_TEST(dead_ends_are_left))
