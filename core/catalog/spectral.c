@@ -8,7 +8,7 @@ ew_status ew_input_spectrum(ew_task *t, const ew_input *in, size_t k, bool large
                        "All the frequencies of %zu nodes take a full eigendecomposition, and the limit for that is %d "
                        "nodes. Pass k, such as k=64, for the lowest ones; spectral_filter works at any size.",
                        k, EW_MAX_DENSE_ROWS);
-    ew_spectrum_request request = {ew_arg_choice(in, "kind"), k, largest, .seed = in->seed};
+    ew_spectrum_request request = {ew_arg_matrix_kind(in), k, largest, .seed = in->seed};
     EW_TRY(ew_find_spectrum(t, in->graph, &request, spectrum));
     if (!spectrum->cuts_repeat)
         return EW_OK;

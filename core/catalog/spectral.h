@@ -13,7 +13,20 @@
             .default_value = "combinatorial", .choices = "combinatorial|symmetric"                      \
     }
 
-/* k eigenpairs of the Laplacian that `kind` names, with a note if they cut through a repeated eigenvalue. */
+#define EW_MATRIX_PARAM                                                                                             \
+    {                                                                                                               \
+        "kind", EW_PARAM_TEXT, "The matrix, as in `laplacian`.", .default_value = "combinatorial",                  \
+                                                                 .choices = "combinatorial|symmetric|adjacency|gcn" \
+    }
+
+/* Every kind of matrix, in the order of ew_laplacian_kind; and the one that `kind` names. */
+#define EW_MATRIX_KINDS "combinatorial|symmetric|random_walk|adjacency|gcn"
+
+static inline ew_laplacian_kind ew_arg_matrix_kind(const ew_input *in) {
+    return (ew_laplacian_kind)ew_choice_index(EW_MATRIX_KINDS, ew_arg_text(in, "kind"));
+}
+
+/* k eigenpairs of the matrix that `kind` names, with a note if they cut through a repeated eigenvalue. */
 ew_status ew_input_spectrum(ew_task *t, const ew_input *in, size_t k, bool largest, ew_spectrum *spectrum);
 
 /* The node column that `signal` names. Errors: EW_INVALID_INPUT, naming a node that has no number there. */

@@ -11,6 +11,7 @@
 #include <float.h>
 
 #include "core/community/leiden_steps.h"
+#include "core/community/modularity.h"
 
 /* An iteration that adds less modularity than this is the last. The first applies if the user has set the number of
  * iterations, and the second if not. */
@@ -86,9 +87,17 @@ static ew_status split_disconnected(ew_task *t, const ew_leiden_level *g, const 
     return EW_OK;
 }
 
+/* Appends, for each node of the graph, the node of the level that holds it. */
+static ew_status keep_level(ew_task *t, const hierarchy *h, ew_buffer *levels) {
+    for (ew_node u = 0; u < h->graph.n; u++)
+        EW_PUSH(t, levels, uint32_t, h->in_level[h->in_source[u]]);
+    return EW_OK;
+}
+
 /* Improves community[graph->n], or with `changed` repairs it, and reports progress as if each level took half as long
- * as the one before. */
-static ew_status iterate(ew_leiden_search *s, const ew_leiden_level *graph, const bool *changed, uint32_t *community) {
+ * as the one before. `levels` may be NULL. */
+static ew_status iterate(ew_leiden_search *s, const ew_leiden_level *graph, const bool *changed, uint32_t *community,
+                         ew_buffer *levels) {
     ew_task *t = s->t;
     ew_scope scope = ew_scope_open(t);
     hierarchy h = {*graph, *graph, *graph, .community = community};
@@ -113,6 +122,8 @@ static ew_status iterate(ew_leiden_search *s, const ew_leiden_level *graph, cons
             alone++;
         if (alone == h.level.n)
             break;
+        if (levels && depth > 1)
+            EW_TRY(keep_level(t, &h, levels));
         EW_TRY(aggregate_level(s, &h, cluster));
     }
     for (ew_node u = 0; u < graph->n; u++)
@@ -127,8 +138,6 @@ typedef struct {
     double unit, total;
     float *weights;
     double *volumes;
-    const uint32_t *community;
-    double *inner; /* for each piece */
 } scaled;
 
 /* A loop stands once in its row, and has two ends. */
@@ -162,34 +171,6 @@ static ew_status scale(ew_task *t, scaled *w) {
     return EW_OK;
 }
 
-/* Sums the weight of the edge ends that stay within their community, which is the first term of modularity. */
-static void add_inner(void *context, ew_piece piece) {
-    const scaled *w = context;
-    double sum = 0;
-    for (ew_node u = piece.begin; u < piece.end; u++)
-        for (uint64_t entry = w->g->offsets[u]; entry < w->g->offsets[u + 1]; entry++)
-            sum += weight_of_ends(w, u, entry) * (double)(w->community[w->g->targets[entry]] == w->community[u]);
-    w->inner[piece.index] = sum;
-}
-
-static ew_status compute_modularity(ew_task *t, scaled *w, double resolution, double *modularity) {
-    ew_scope scope = ew_scope_open(t);
-    ew_pieces pieces = ew_pieces_by_entries(w->g);
-    double *volumes, inner = 0, squares = 0;
-    EW_NEW(t, w->inner, pieces.count);
-    EW_NEW(t, volumes, w->g->n);
-    EW_TRY(ew_for(t, pieces, add_inner, w));
-    for (size_t i = 0; i < pieces.count; i++)
-        inner += w->inner[i];
-    for (ew_node u = 0; u < w->g->n; u++)
-        volumes[w->community[u]] += w->volumes[u];
-    for (uint32_t c = 0; c < w->g->n; c++)
-        squares += volumes[c] * volumes[c];
-    *modularity = (inner - resolution * squares / w->total) / w->total;
-    ew_scope_close(t, scope);
-    return EW_OK;
-}
-
 /* The default limit: small graphs can afford more iterations. */
 static uint32_t affordable_iterations(const ew_graph *g) {
     enum { MIN_ITERATIONS = 2, MAX_ITERATIONS = 10, SPARE_ENTRIES = 1500000 };
@@ -199,7 +180,7 @@ static uint32_t affordable_iterations(const ew_graph *g) {
 static ew_status search(ew_task *t, const ew_graph *g, ew_leiden_options options, uint32_t *community,
                         ew_leiden_result *result) {
     ew_leiden_search s = {.t = t, .random = ew_random_stream(options.seed, 0)};
-    scaled w = {.g = g, .community = community};
+    scaled w = {.g = g};
     unsigned slots = ew_slots(t, ew_pieces_of(g->n + ew_entries(g), 1));
     EW_NEW(t, s.targets, ew_entries(g));
     EW_NEW(t, s.weights, ew_entries(g));
@@ -216,12 +197,13 @@ static ew_status search(ew_task *t, const ew_graph *g, ew_leiden_options options
     for (;; result->iterations++) {
         ew_phase(&phases, "communities", 1);
         s.gain = 0;
-        EW_TRY(iterate(&s, &graph, options.changed, community));
+        result->levels.size = 0;
+        EW_TRY(iterate(&s, &graph, options.changed, community, options.levels ? &result->levels : NULL));
         if (result->iterations == most || 2 * s.gain / w.total < (options.iterations ? MIN_RISE : WORTHWHILE_RISE))
             break;
     }
     ew_phases_end(&phases);
-    return compute_modularity(t, &w, options.resolution, &result->modularity);
+    return EW_OK;
 }
 
 ew_status ew_leiden(ew_task *t, const ew_graph *g, ew_leiden_options options, ew_leiden_result *result) {
@@ -231,10 +213,13 @@ ew_status ew_leiden(ew_task *t, const ew_graph *g, ew_leiden_options options, ew
     count_up(community, g->n);
     if (options.start && ew_entries(g) > 0)
         memcpy(community, options.start, g->n * sizeof *community);
-    *result = (ew_leiden_result){.modularity = NAN, .iterations = 1};
+    *result = (ew_leiden_result){.iterations = 1};
+    if (options.levels) /* so that it outlives the search's scopes */
+        EW_TRY(ew_buffer_reserve(t, &result->levels, 1));
     ew_scope scope = ew_scope_open(t);
     if (ew_entries(g) > 0)
         EW_TRY(search(t, g, options, community, result));
     ew_scope_close(t, scope);
-    return ew_components_of_labels(t, g->n, community, &result->communities);
+    EW_TRY(ew_components_of_labels(t, g->n, community, &result->communities));
+    return ew_modularity(t, g, &result->communities, options.resolution, &result->modularity);
 }

@@ -6,7 +6,6 @@
 #include "core/graph/degree.h"
 
 ew_status ew_laplacian(ew_task *t, const ew_graph *g, ew_laplacian_kind kind, ew_graph_matrix *m) {
-    assert(!g->directed);
     double *diagonal, *scale;
     *m = (ew_graph_matrix){g, .subtract = kind < EW_ADJACENCY};
     if (kind == EW_ADJACENCY)
@@ -31,13 +30,33 @@ ew_status ew_laplacian(ew_task *t, const ew_graph *g, ew_laplacian_kind kind, ew
     return EW_OK;
 }
 
+/* The square of an eigenvalue of A is at most the largest row sum of A². */
+static ew_status bound_adjacency(ew_task *t, const ew_graph *g, double *bound) {
+    ew_scope scope = ew_scope_open(t);
+    double *strength, *around, strongest = 0, largest = 0;
+    EW_NEW(t, strength, g->n);
+    EW_NEW(t, around, g->n);
+    EW_TRY(ew_add_strengths(t, g, strength));
+    for (ew_node u = 0; u < g->n; u++)
+        strongest = EW_MAX(strongest, strength[u]);
+    EW_TRY(ew_spmv(t, &(ew_graph_matrix){g}, (ew_spmv_scalars){1}, 1, strength, around));
+    for (ew_node u = 0; u < g->n; u++)
+        largest = EW_MAX(largest, around[u]);
+    *bound = isnormal(largest) ? sqrt(largest) : strongest;
+    ew_scope_close(t, scope);
+    return EW_OK;
+}
+
 /* For D − A: the largest sum of a node's strength and the weighted mean of its neighbours' (Merris 1998). */
 ew_status ew_laplacian_bound(ew_task *t, const ew_graph_matrix *laplacian, double *bound) {
     const ew_graph *g = laplacian->graph;
     const double *strength = laplacian->diagonal;
-    *bound = 2;
+    assert(!g->directed);
+    *bound = laplacian->subtract ? 2 : 1;
     if (laplacian->left)
         return EW_OK;
+    if (!strength)
+        return bound_adjacency(t, g, bound);
     double *around, strongest = 0;
     for (ew_node u = 0; u < g->n; u++)
         strongest = EW_MAX(strongest, strength[u]);
@@ -84,6 +103,15 @@ static void list_rows(void *context, ew_piece piece) {
     }
 }
 
+/* Scaling by the inverse of a sink's strength makes the entries that lead to it 0. */
+static void drop_zeros(listing *l) {
+    size_t kept = 0;
+    for (size_t i = 0; i < l->list.count; i++)
+        if (l->list.values[i] != 0)
+            put(l, kept++, l->list.rows[i], l->list.columns[i], l->list.values[i]);
+    l->list.count = kept;
+}
+
 ew_status ew_list_entries(ew_task *t, const ew_graph_matrix *m, ew_triplets *list) {
     listing l = {m};
     EW_NEW(t, l.starts, m->graph->n);
@@ -94,6 +122,9 @@ ew_status ew_list_entries(ew_task *t, const ew_graph_matrix *m, ew_triplets *lis
     EW_NEW(t, l.list.rows, l.list.count);
     EW_NEW(t, l.list.columns, l.list.count);
     EW_NEW(t, l.list.values, l.list.count);
+    EW_TRY(ew_for_progress(t, ew_pieces_by_entries(m->graph), list_rows, &l));
+    if (m->graph->directed && m->right)
+        drop_zeros(&l);
     *list = l.list;
-    return ew_for_progress(t, ew_pieces_by_entries(m->graph), list_rows, &l);
+    return EW_OK;
 }

@@ -1,4 +1,5 @@
-/* The matrices of an undirected graph with no loops. A holds its weights, and the diagonal D their sums by row. */
+/* The matrices of a graph with no loops. A holds its weights, and the diagonal D their sums by row. Where such a sum
+ * is 0, so is its inverse. */
 #pragma once
 
 #include "core/linalg/spmv.h"
@@ -15,7 +16,7 @@ typedef enum {
 /* Cost: O(m), and at most two vectors. Errors: EW_UNDEFINED if a node's weights are too small to divide by. */
 ew_status ew_laplacian(ew_task *t, const ew_graph *g, ew_laplacian_kind kind, ew_graph_matrix *m);
 
-/* A number that no eigenvalue of a combinatorial or symmetric Laplacian exceeds. */
+/* A number that no eigenvalue of a symmetric matrix from above exceeds in size. */
 ew_status ew_laplacian_bound(ew_task *t, const ew_graph_matrix *laplacian, double *bound);
 
 /* The entries that are not zero, by row and then by column. */

@@ -20,8 +20,9 @@ static const double SAME_ENTRY = 1e-6;
 enum { FIRST_TRY = 20, GROWTH = 3 };
 enum { SORTED_ROWS = 4096 };
 
-/* One component's Laplacian. */
+/* One component's Laplacian, or for EW_ADJACENCY ±A. */
 typedef struct {
+    ew_laplacian_kind kind;
     ew_graph graph;
     ew_node *number; /* in `graph`, of each node of the component; NULL if they are in their own order */
     ew_graph_matrix matrix;
@@ -39,6 +40,11 @@ typedef struct {
     ew_buffer pairs;
     double bound; /* on the eigenvalues of all components so far */
 } search;
+
+/* Whether the wanted end of the spectrum is where a Laplacian has its null vector. */
+static bool seeks_null_end(const ew_spectrum_request *request) {
+    return request->kind != EW_ADJACENCY && request->largest == (request->kind == EW_RENORMALIZED);
+}
 
 /* The symmetric Laplacian's inverse is D^½ (D − A)⁻¹ D^½. The other is scaled only to keep the numbers near 1. */
 static ew_status precondition(ew_task *t, void *context, ew_panels x) {
@@ -83,14 +89,34 @@ static ew_status restore_order(ew_task *t, const problem *p, size_t k, double *v
     return EW_OK;
 }
 
+/* Makes the matrix that is solved in place of the one that was asked for. */
+static ew_status make_matrix(ew_task *t, const ew_spectrum_request *request, problem *p) {
+    EW_TRY(ew_laplacian(t, &p->graph, p->kind, &p->matrix));
+    p->matrix.subtract = p->kind != EW_ADJACENCY || !request->largest;
+    if (p->kind != EW_RENORMALIZED)
+        return EW_OK;
+    double *diagonal;
+    EW_NEW(t, diagonal, p->graph.n);
+    for (ew_node u = 0; u < p->graph.n; u++)
+        diagonal[u] = ew_strength(&p->graph, u) * p->matrix.diagonal[u];
+    p->matrix.diagonal = diagonal;
+    return EW_OK;
+}
+
+/* The eigenvalue that was asked for, from that of the matrix that was solved. */
+static double restore_value(const problem *p, double value) {
+    return p->kind == EW_RENORMALIZED ? 1 - value : p->kind == EW_ADJACENCY && p->matrix.subtract ? 0 - value : value;
+}
+
 static ew_status open_problem(ew_task *t, search *s, uint32_t component, problem *p) {
-    *p = (problem){.seed = s->request->seed};
+    *p = (problem){s->request->kind, .seed = s->request->seed};
     EW_TRY(ew_component_graph(t, s->graph, &s->components, component, &p->graph));
     if (p->graph.n > SORTED_ROWS)
         EW_TRY(renumber(t, p));
-    EW_TRY(ew_laplacian(t, &p->graph, s->request->kind, &p->matrix));
+    EW_TRY(make_matrix(t, s->request, p));
     p->laplacian = (ew_operator){p->graph.n, 0, 0, ew_spmv, &p->matrix, precondition, p};
     EW_TRY(ew_laplacian_bound(t, &p->matrix, &p->laplacian.high));
+    p->laplacian.low = p->kind == EW_ADJACENCY ? -p->laplacian.high : 0;
     s->bound = fmax(s->bound, p->laplacian.high);
     int n = (int)p->graph.n;
     EW_NEW(t, p->null_vector, n);
@@ -125,13 +151,14 @@ static void choose_sign(double *vector, int n) {
 }
 
 /* Resizes *found to hold k values, and after them k vectors. */
-static ew_status solve_problem(ew_task *t, problem *p, size_t k, bool largest, double **found) {
+static ew_status solve_problem(ew_task *t, const search *s, problem *p, size_t k, double **found) {
+    bool largest = !seeks_null_end(s->request); /* of the matrix that is solved */
     size_t n = p->graph.n;
     if (!(*found = ew_resize(t, *found, k, (n + 1) * sizeof **found)))
         return ew_failure(t);
     double *values = *found, *vectors = values + k;
     if (k == 1 && (!largest || n == 1)) {
-        values[0] = 0;
+        values[0] = restore_value(p, 0);
         memcpy(vectors, p->null_vector, n * sizeof *vectors);
         return EW_OK;
     }
@@ -143,12 +170,16 @@ static ew_status solve_problem(ew_task *t, problem *p, size_t k, bool largest, d
     if (largest)
         ew_use_shift_invert(&laplacian, &top);
     EW_TRY(ew_eigen(t, &laplacian, &request, values, vectors));
-    for (size_t j = 0; j < k; j++)
-        values[j] = fmax(values[j], nextafter(0, 1)); /* so that only the null vector has 0 */
-    if (!largest || k == n) {
-        values[largest ? k - 1 : 0] = 0;
-        pin_null_vector(p, k, largest ? k - 1 : 0, vectors);
+    if (p->kind != EW_ADJACENCY) {
+        for (size_t j = 0; j < k; j++)
+            values[j] = fmax(values[j], nextafter(0, 1)); /* so that only the null vector has 0 */
+        if (!largest || k == n) {
+            values[largest ? k - 1 : 0] = 0;
+            pin_null_vector(p, k, largest ? k - 1 : 0, vectors);
+        }
     }
+    for (size_t j = 0; j < k; j++)
+        values[j] = restore_value(p, values[j]);
     return EW_OK;
 }
 
@@ -156,23 +187,29 @@ static bool is_above(const search *s, double value, double limit) {
     return value - limit > SAME_VALUE * fabs(limit) + ROUNDING * s->bound;
 }
 
-ew_status ew_refuse_cutoff(ew_task *t, double cutoff, size_t nodes) {
-    return ew_fail(t, EW_TOO_LARGE,
-                   "More than %d frequencies lie below %g, too many to find on a component of %zu nodes. Lower the "
-                   "cutoff, or use a smooth filter: filter=heat with a moderate time.",
-                   EW_MAX_BELOW_CUTOFF, cutoff, nodes);
+static bool is_past_cutoff(const search *s, double value) {
+    return is_above(s, value, s->request->cutoff) != s->request->largest;
 }
 
-/* Finds ever more eigenpairs until one is above the cutoff. */
+ew_status ew_refuse_cutoff(ew_task *t, const ew_spectrum_request *request, size_t nodes) {
+    return ew_fail(t, EW_TOO_LARGE,
+                   "More than %d frequencies lie %s %g, too many to find on a component of %zu nodes. %s the "
+                   "cutoff, or use a smooth filter: filter=heat with a moderate time.",
+                   EW_MAX_BELOW_CUTOFF, request->largest ? "above" : "below", request->cutoff, nodes,
+                   request->largest ? "Raise" : "Lower");
+}
+
+/* Finds ever more eigenpairs until one is past the cutoff. */
 static ew_status solve_up_to_cutoff(ew_task *t, const search *s, problem *p, double **found, size_t *k) {
     size_t n = p->graph.n;
-    for (size_t tried = s->request->cutoff > 0 ? FIRST_TRY : 1;; tried *= GROWTH) {
+    bool only_null = p->kind < EW_ADJACENCY && s->request->cutoff <= 0;
+    for (size_t tried = only_null ? 1 : FIRST_TRY;; tried *= GROWTH) {
         if (tried > EW_MAX_BELOW_CUTOFF && n > EW_MAX_DENSE_ROWS)
-            return ew_refuse_cutoff(t, s->request->cutoff, n);
+            return ew_refuse_cutoff(t, s->request, n);
         bool all = tried > EW_MAX_BELOW_CUTOFF || (tried > 1 && ew_eigen_is_dense(n, GROWTH * tried));
         *k = all ? n : tried;
-        EW_TRY(solve_problem(t, p, *k, false, found));
-        if (all || *k == 1 || is_above(s, (*found)[*k - 1], s->request->cutoff))
+        EW_TRY(solve_problem(t, s, p, *k, found));
+        if (all || *k == 1 || is_past_cutoff(s, (*found)[*k - 1]))
             return EW_OK;
     }
 }
@@ -186,11 +223,11 @@ static ew_status search_component(ew_task *t, search *s, uint32_t component, siz
     ew_scope scope = ew_scope_open(t);
     EW_TRY(open_problem(t, s, component, &p));
     k = EW_MIN(k, n);
-    EW_TRY(k ? solve_problem(t, &p, k, s->request->largest, &found) : solve_up_to_cutoff(t, s, &p, &found, &k));
+    EW_TRY(k ? solve_problem(t, s, &p, k, &found) : solve_up_to_cutoff(t, s, &p, &found, &k));
     if (p.number)
         EW_TRY(restore_order(t, &p, k, found + k));
     ew_scope_close(t, scope);
-    for (size_t j = 0; j < k && (s->request->k || !is_above(s, found[j], s->request->cutoff)); j++) {
+    for (size_t j = 0; j < k && (s->request->k || !is_past_cutoff(s, found[j])); j++) {
         double *vector = found + k + j * n;
         choose_sign(vector, (int)n);
         EW_PUSH(t, &s->pairs, ew_eigenpair,
@@ -222,12 +259,12 @@ static size_t pairs_per_component(const search *s) {
     size_t k = s->request->k, count = s->components.count;
     if (k == 0)
         return 0;
-    return s->request->largest ? k + 1 : k <= count ? 1 : k - count + 2;
+    return !seeks_null_end(s->request) ? k + 1 : k <= count ? 1 : k - count + 2;
 }
 
 ew_status ew_find_spectrum(ew_task *t, const ew_graph *g, const ew_spectrum_request *request, ew_spectrum *spectrum) {
     assert(!g->directed && request->k <= g->n);
-    assert(request->kind == EW_COMBINATORIAL || request->kind == EW_SYMMETRIC);
+    assert(request->kind != EW_RANDOM_WALK);
     search s = {g, request};
     EW_TRY(ew_weak_components(t, g, &s.components));
     size_t each = pairs_per_component(&s),

@@ -18,6 +18,10 @@ typedef struct {
     uint32_t *scratch; /* for each slot: a mark for each node, then a count for each entry of a row */
     uint64_t *found;   /* by rank */
     uint64_t *triangles;
+
+    /* Only if products are summed: */
+    double *values;   /* of the entries */
+    double *products; /* for each entry, the sum over the triangles that were found from its row */
 } search;
 
 static void count_higher_neighbors(void *context, ew_piece piece) {
@@ -37,6 +41,8 @@ static void fill_rows(void *context, ew_piece piece) {
         const ew_node *neighbor = ew_neighbors(s->graph, u), own = s->rank[u];
         for (uint64_t at = s->offsets[own], end = s->offsets[own + 1]; at < end; neighbor++) {
             s->targets[at] = s->rank[*neighbor];
+            if (s->values)
+                s->values[at] = s->graph->values[neighbor - s->graph->targets];
             at += s->rank[*neighbor] > own;
         }
     }
@@ -56,17 +62,39 @@ static ew_status orient(ew_task *t, search *s) {
     return ew_for(t, ew_pieces_by_entries(g), fill_rows, s);
 }
 
-/* Counts the marked entries in the row of the node at targets[e], and credits each to its mark. */
-static inline uint32_t close_triangles(const search *s, uint64_t e, const uint32_t *marks, uint32_t *counts) {
+static inline __attribute__((always_inline)) void prefetch_rows(const search *s, uint64_t e) {
     const ew_node *ahead = s->targets + s->offsets[s->targets[e + ROWS_AHEAD]];
     __builtin_prefetch(s->offsets + s->targets[e + 2 * ROWS_AHEAD]);
     __builtin_prefetch(ahead);
     __builtin_prefetch(ahead + NODES_PER_LINE);
+}
+
+/* Counts the marked entries in the row of the node at targets[e], and credits each to its mark. */
+static inline uint32_t close_triangles(const search *s, uint64_t e, const uint32_t *marks, uint32_t *counts) {
+    prefetch_rows(s, e);
     ew_node v = s->targets[e];
     uint32_t closed = 0;
     for (const ew_node *w = s->targets + s->offsets[v], *end = s->targets + s->offsets[v + 1]; w < end; w++)
         if (marks[*w]) {
             counts[marks[*w] - 1]++;
+            closed++;
+        }
+    return closed;
+}
+
+/* The same, and credits each triangle's product to its two entries in the row that begins at `first`. */
+static inline uint32_t weigh_triangles(const search *s, uint64_t first, uint64_t e, const uint32_t *marks,
+                                       uint32_t *counts) {
+    prefetch_rows(s, e);
+    ew_node v = s->targets[e];
+    uint32_t closed = 0;
+    for (uint64_t third = s->offsets[v], end = s->offsets[v + 1]; third < end; third++)
+        if (marks[s->targets[third]]) {
+            uint32_t i = marks[s->targets[third]] - 1;
+            double product = s->values[e] * s->values[first + i] * s->values[third];
+            s->products[e] += product;
+            s->products[first + i] += product;
+            counts[i]++;
             closed++;
         }
     return closed;
@@ -89,7 +117,9 @@ static void search_rows(void *context, ew_piece piece) {
         for (uint32_t i = 0; i < length; i++)
             marks[row[i]] = i + 1;
         for (uint32_t i = 0; i < length; i++) {
-            uint32_t closed = close_triangles(s, s->offsets[u] + i, marks, counts);
+            uint64_t first = s->offsets[u];
+            uint32_t closed = s->values ? weigh_triangles(s, first, first + i, marks, counts)
+                                        : close_triangles(s, first + i, marks, counts);
             counts[i] += closed;
             own += closed;
         }
@@ -107,16 +137,45 @@ static void restore_order(void *context, ew_piece piece) {
         s->triangles[u] = s->found[s->rank[u]];
 }
 
-ew_status ew_triangles(ew_task *t, const ew_graph *g, uint64_t *triangles) {
+static ew_status find_triangles(ew_task *t, search *s) {
+    const ew_graph *g = s->graph;
     assert(!g->directed);
+    EW_NEW(t, s->found, g->n);
+    EW_TRY(orient(t, s));
+    ew_pieces pieces = ew_pieces_of_rows(s->offsets, g->n, ENTRIES_PER_PIECE);
+    EW_NEW(t, s->scratch, ew_slots(t, pieces) * (g->n + s->max_row));
+    EW_TRY(ew_for_progress(t, pieces, search_rows, s));
+    return ew_for(t, ew_pieces_of(g->n, 1 << 15), restore_order, s);
+}
+
+ew_status ew_triangles(ew_task *t, const ew_graph *g, uint64_t *triangles) {
+    ew_scope scope = ew_scope_open(t);
+    EW_TRY(find_triangles(t, &(search){.graph = g, .triangles = triangles}));
+    ew_scope_close(t, scope);
+    return EW_OK;
+}
+
+/* One thread adds the entries' products to their nodes, so that the order of the additions is always the same. The
+ * lowest node of a triangle has both of the entries that were credited. */
+ew_status ew_weighted_triangles(ew_task *t, const ew_graph *g, uint64_t *triangles, double *sums) {
+    assert(g->values);
     ew_scope scope = ew_scope_open(t);
     search s = {.graph = g, .triangles = triangles};
-    EW_NEW(t, s.found, g->n);
-    EW_TRY(orient(t, &s));
-    ew_pieces pieces = ew_pieces_of_rows(s.offsets, g->n, ENTRIES_PER_PIECE);
-    EW_NEW(t, s.scratch, ew_slots(t, pieces) * (g->n + s.max_row));
-    EW_TRY(ew_for_progress(t, pieces, search_rows, &s));
-    EW_TRY(ew_for(t, ew_pieces_of(g->n, 1 << 15), restore_order, &s));
+    double *by_rank;
+    size_t unchecked = 0;
+    EW_NEW(t, by_rank, g->n);
+    EW_NEW(t, s.values, ew_entries(g) / 2);
+    EW_NEW(t, s.products, ew_entries(g) / 2);
+    EW_TRY(find_triangles(t, &s));
+    for (ew_node u = 0; u < g->n; u++) {
+        for (uint64_t e = s.offsets[u]; s.found[u] && e < s.offsets[u + 1]; e++) {
+            by_rank[u] += s.products[e] / 2;
+            by_rank[s.targets[e]] += s.products[e];
+        }
+        EW_TRY(ew_check_after(t, &unchecked, s.offsets[u + 1] - s.offsets[u]));
+    }
+    for (ew_node u = 0; u < g->n; u++)
+        sums[u] = by_rank[s.rank[u]];
     ew_scope_close(t, scope);
     return EW_OK;
 }

@@ -10,6 +10,10 @@
  * Graphs, an Experimental Study". */
 ew_status ew_triangles(ew_task *t, const ew_graph *g, uint64_t *triangles);
 
+/* The same, and sums[g->n]: over each node's triangles, the product of the values of their three edges. Here the graph
+ * has values, and may have loops, which are in no triangle. Cost: 16 more bytes for each edge. */
+ew_status ew_weighted_triangles(ew_task *t, const ew_graph *g, uint64_t *triangles, double *sums);
+
 typedef struct {
     uint64_t triangles;  /* in the whole graph */
     double average;      /* of the coefficients of all nodes */

@@ -141,7 +141,44 @@ static void a_layout_parts_the_two_factions(void **state) {
     }
 }
 
-API_TESTS(API_TEST(components_come_largest_first), API_TEST(eigenvector_does_not_oscillate_on_a_star),
+static void the_laplacian_keeps_direction_if_asked(void **state) {
+    assert_status(PUT("source,target,weight\na,b,4\nb,a,1\nb,c,3\nb,b,9\n", "/v1/graphs/flow?directed=true"), 201);
+    assert_json(RUN("flow", "laplacian"), "rows.1.value", "-5");
+    const reply *r = RUN("flow", "laplacian?directed=true&format=csv");
+    assert_string_equal(r->body, "source,target,value\na,a,4\na,b,-4\nb,a,-1\nb,b,4\nb,c,-3\n");
+    assert_json(RUN("flow", "laplacian?directed=true&kind=random_walk"), "rows.4.value", "-0.75");
+    assert_json(RUN("flow", "laplacian?directed=true&kind=symmetric"), "total", "4");
+    assert_json(RUN("flow", "laplacian?directed=true&direction=reversed"), "rows.0.value", "1");
+    assert_problem(RUN("flow", "laplacian?directed=maybe"), 400, "invalid_parameter", "directed");
+}
+
+/* On a single edge A has the eigenvalues ±1, L has 0 and 2, and the matrix of `gcn` 0 and 1. */
+static void other_matrices_and_chebyshev_series_serve_too(void **state) {
+    assert_status(PUT("source,target\n1,3\n", "/v1/graphs/pair"), 201);
+    assert_close(number_in(RUN("pair", "spectrum?kind=adjacency"), "summary.eigenvalues.0"), -1, 1e-15);
+    assert_json(RUN("pair", "spectrum?kind=gcn&k=1&which=largest"), "summary.eigenvalues", "[1]");
+    assert_close(cell(RUN("pair", "spectral_filter?signal=node&kind=gcn&filter=high_pass&cutoff=0.5"), 0, "value"), 2,
+                 1e-15);
+    assert_close(
+        cell(RUN("pair", "spectral_filter?signal=node&kind=adjacency&filter=low_pass&cutoff=-0.5"), 0, "value"), -1,
+        1e-15);
+    const reply *r = RUN("pair", "spectral_filter?signal=node&filter=chebyshev&coefficients=0,1");
+    assert_close(number_in(r, "summary.lambda_max"), 2, 1e-15);
+    assert_close(cell(r, 0, "value"), -3, 1e-15);
+    assert_json(RUN("pair", "spectral_filter?signal=node&filter=chebyshev&coefficients=0,1&lambda_max=4"),
+                "rows.0.value", "-2");
+    assert_problem(RUN("pair", "spectral_filter?signal=node&filter=chebyshev"), 400, "invalid_parameter",
+                   "coefficients");
+    assert_problem(RUN("pair", "spectral_filter?signal=node&lambda_max=2"), 400, "invalid_parameter", "chebyshev");
+    assert_problem(RUN("pair", "spectral_filter?signal=node&filter=low_pass&cutoff=-1"), 400, "invalid_parameter",
+                   "below 0");
+    assert_problem(RUN("pair", "spectral_filter?signal=node&kind=adjacency&time=1000"), 422, "undefined", "");
+    assert_problem(RUN("pair", "spectral_filter?signal=node&kind=gcn&time=1e9"), 413, "too_large", "'time'");
+    assert_problem(RUN("pair", "spectrum?kind=random_walk"), 400, "invalid_parameter", "gcn");
+}
+
+API_TESTS(API_TEST(the_laplacian_keeps_direction_if_asked), API_TEST(other_matrices_and_chebyshev_series_serve_too),
+          API_TEST(components_come_largest_first), API_TEST(eigenvector_does_not_oscillate_on_a_star),
           API_TEST(eigenvector_follows_direction), API_TEST(laplacians_have_their_textbook_entries),
           API_TEST(spectra_count_repeats), API_TEST(the_inverse_transform_returns_the_signal),
           API_TEST(filters_take_numbers_and_vectors), API_TEST(bad_input_is_named),

@@ -1,6 +1,8 @@
 #include "core/community/leiden.h"
 
+#include "core/catalog/node_groups.h"
 #include "core/catalog/warm_start.h"
+#include "core/community/modularity.h"
 #include "core/community/renumber.h"
 #include "core/graph/degree.h"
 
@@ -74,7 +76,7 @@ static ew_status plan_repair(ew_task *t, const ew_input *in, const ew_warm_start
     ew_array before = {EW_ARRAY_F32, job->table.rows, 1};
     double earlier_change, difference = 0, total = 0;
     bool *changed;
-    if (ew_arg_given(in, "iterations") || !ew_model_has(job->model, "strengths") ||
+    if (ew_arg_given(in, "iterations") || ew_arg_bool(in, "levels") || !ew_model_has(job->model, "strengths") ||
         ew_arg_number(in, "resolution") != json_number_value(json_object_get(job->params, "resolution")))
         return EW_OK;
     EW_TRY(ew_model_get_array(t, job->model, "strengths", &before));
@@ -117,11 +119,57 @@ static ew_status search_again(ew_task *t, const ew_input *in, const ew_warm_star
     return ew_summarize_drift(t, start, moved / (double)start->shared, out);
 }
 
+/* A node with an empty cell starts alone. */
+static ew_status read_labels(ew_task *t, const ew_input *in, const uint32_t **start) {
+    const ew_column *column;
+    ew_node *first;
+    EW_TRY(ew_arg_node_groups(t, in, "labels", &column, &first));
+    if (column && ew_arg_given(in, "init"))
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "labels",
+                             "'labels' and 'init' both say where the search starts. Pass only one of them.");
+    for (ew_node u = 0; column && u < in->graph->n; u++)
+        first[u] = first[u] == EW_NONE ? u : first[u];
+    *start = first;
+    return EW_OK;
+}
+
+static ew_status describe_level(ew_task *t, json_t *list, uint32_t count, double modularity) {
+    return ew_json_append(
+        t, list, json_pack("{s:I, s:o}", "count", (json_int_t)count, "modularity", ew_json_number(modularity)));
+}
+
+/* The last level is the column `community`, which is in place. */
+static ew_status add_levels(ew_task *t, const ew_input *in, const ew_leiden_result *found, ew_result *out) {
+    size_t n = in->graph->n, finer = n ? found->levels.size / sizeof(uint32_t) / n : 0, width = finer + 1;
+    const int64_t *community = out->table.columns[1].values;
+    int64_t *levels;
+    json_t *list;
+    EW_RESULT_VECTORS(t, out, levels, "levels", EW_I64, (uint32_t)width);
+    EW_JSON(t, list, json_array());
+    for (size_t level = 0; level < finer; level++) {
+        ew_scope scope = ew_scope_open(t);
+        ew_components clusters;
+        double modularity;
+        EW_TRY(ew_components_of_labels(t, in->graph->n, (uint32_t *)found->levels.data + level * n, &clusters));
+        EW_TRY(ew_modularity(t, in->graph, &clusters, ew_arg_number(in, "resolution"), &modularity));
+        for (size_t u = 0; u < n; u++)
+            levels[u * width + level] = clusters.of[u];
+        ew_scope_close(t, scope);
+        EW_TRY(describe_level(t, list, clusters.count, modularity));
+    }
+    for (size_t u = 0; u < n; u++)
+        levels[u * width + finer] = community[u];
+    EW_TRY(describe_level(t, list, found->communities.count, found->modularity));
+    return ew_summarize(t, out, "levels", json_incref(list));
+}
+
 static ew_status run_leiden(ew_task *t, const ew_input *in, ew_result *out) {
-    ew_leiden_options options = {ew_arg_number(in, "resolution"), ew_arg_integer(in, "iterations"), in->seed};
+    ew_leiden_options options = {ew_arg_number(in, "resolution"), ew_arg_integer(in, "iterations"), in->seed,
+                                 .levels = ew_arg_bool(in, "levels")};
     ew_leiden_result found;
     ew_warm_start start;
     history h = {0};
+    EW_TRY(read_labels(t, in, &options.start));
     EW_TRY(ew_read_warm_start(t, in, "leiden", out, &start));
     EW_TRY(measure_strengths(t, in->graph, &h));
     if (start.job) {
@@ -130,6 +178,8 @@ static ew_status run_leiden(ew_task *t, const ew_input *in, ew_result *out) {
         EW_TRY(ew_leiden(t, in->graph, options, &found));
         EW_TRY(ew_add_groups(t, out, "community", found.communities.of));
     }
+    if (options.levels)
+        EW_TRY(add_levels(t, in, &found, out));
     if (!options.iterations && !options.changed)
         EW_TRY(ew_arg_record(t, in, "iterations", json_integer(found.iterations)));
     EW_TRY(save_history(t, &h, out));
@@ -150,6 +200,10 @@ EW_ALGORITHM(leiden) = {
         "An iteration moves nodes between communities, splits these into well-connected clusters, merges each "
         "cluster into one node, and repeats on the smaller graph. The best partition is not guaranteed: another "
         "`seed` or more `iterations` may find a better one.\n\n"
+        "`levels=true` also gives the clusters that the last iteration merged, step by step. Each is connected and "
+        "lies "
+        "within one of the next level, and the last level is `community`.\n\n"
+        "With `labels` the search starts from the groups of that column, and nodes with an empty cell start alone. "
         "With `init` the search starts from that job's communities. Each community takes the number of the earlier one "
         "that it shares most nodes with, and a new one gets a number that has not been used. Until 1% of the edges' "
         "weight has changed, the search only repairs: it moves the nodes round the changes, splits communities that "
@@ -162,14 +216,19 @@ EW_ALGORITHM(leiden) = {
                                   "default it goes on while a pass adds 0.001 to Q: up to 10 times, and twice on "
                                   "graphs of a million edges.",
                                   .range = "[1, 1000000]"},
+                                 {"labels", EW_PARAM_NODE_COLUMN, "A node column of groups to start from."},
+                                 {"levels", EW_PARAM_BOOL, "Whether to give the finer levels too.", "false"},
                                  EW_INIT_PARAM("Communities keep their numbers."),
                                  {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"community", "integer", "From 0, largest first; with `init`, numbered as before."},
+                                  {"levels", "vector",
+                                   "With `levels`: the node's cluster at each level, finest first."},
                                   {0}},
     .summary_fields =
         (const ew_field[]){{"count", "integer", "How many communities there are."},
                            {"modularity", "number", "Q, at this resolution; null if there are no edges."},
+                           {"levels", "list", "With `levels`: the `count` and `modularity` of each."},
                            EW_INIT_FIELDS("of the nodes that both results have, the share whose number has changed."),
                            {0}},
     .view_only = true,

@@ -19,12 +19,13 @@ static ew_status run_spectrum(ew_task *t, const ew_input *in, ew_result *out) {
 EW_ALGORITHM(spectrum) = {
     .name = "spectrum",
     .group = "spectra",
-    .summary = "Finds the lowest or highest eigenvalues of the Laplacian, and their eigenvectors.",
+    .summary = "Finds the lowest or highest eigenvalues of the Laplacian or a related matrix, and their eigenvectors.",
     .details =
         "Solves `Lu = λu`. The vectors are orthonormal, and each one's largest entry (the first of equals) is "
         "positive. A repeated eigenvalue appears as often as it occurs; its vectors are then one basis among "
-        "many, and a note says when `k` cuts through it. Each vector lies on a single component. The eigenvalue "
-        "0 comes once for each component, largest first.\n\n"
+        "many, and a note says when `k` cuts through it. Each vector lies on a single component. A Laplacian has the "
+        "eigenvalue 0 once for each component, largest first, and `gcn` likewise has 1. The smooth vectors of "
+        "`adjacency` and `gcn` are at `which=largest`.\n\n"
         "Small components, and those of which more than about a ninth of the spectrum is wanted, go to LAPACK, "
         "which takes up to 10,000 nodes. The rest go to LOBPCG (Knyazev 2001), sped up by Chebyshev filters or, "
         "for eigenvalues that crowd at one end, by approximate Gaussian elimination (Kyng and Sachdeva 2016). It stops "
@@ -32,7 +33,7 @@ EW_ALGORITHM(spectrum) = {
         "there, the answer is `undefined`.",
     .example = "k=4",
     .view = EW_SPECTRAL_VIEW,
-    .params = (const ew_param[]){EW_LAPLACIAN_PARAM,
+    .params = (const ew_param[]){EW_MATRIX_PARAM,
                                  {"k", EW_PARAM_INTEGER, "How many eigenpairs; at most the number of nodes.",
                                   .default_value = "16", .range = "[1, inf)", .fits = true},
                                  {"which", EW_PARAM_TEXT, "The end of the spectrum.", .default_value = "smallest",

@@ -96,6 +96,27 @@ static void the_default_is_repeated_by_asking_for_its_iterations(void **state) {
     }
 }
 
+static void levels_are_nested_and_connected(void **state) {
+    ew_task *t = *state;
+    size_t seen = 0;
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        const ew_graph *g = view_of(t, random_dataset(t, seed, 300, WEIGHTED));
+        ew_leiden_result plain, found;
+        assert_ok(ew_leiden(t, g, (ew_leiden_options){1}, &plain));
+        assert_ok(ew_leiden(t, g, (ew_leiden_options){1, .levels = true}, &found));
+        assert_memory_equal(plain.communities.of, found.communities.of, g->n * sizeof *plain.communities.of);
+        ew_components above = found.communities, level;
+        for (size_t i = found.levels.size / sizeof(uint32_t) / g->n; i-- > 0; above = level, seen++) {
+            assert_ok(ew_components_of_labels(t, g->n, (uint32_t *)found.levels.data + i * g->n, &level));
+            check_connected(t, g, &level);
+            assert_true(level.count > above.count);
+            for (ew_node u = 0; u < g->n; u++)
+                assert_int_equal(above.of[u], above.of[level.nodes[level.begin[level.of[u]]]]);
+        }
+    }
+    assert_true(seen > 12);
+}
+
 static void the_scale_of_the_weights_does_not_matter(void **state) {
     ew_task *t = *state;
     const char *graphs[] = {"a-b:9e149 b-c:1e149 c-d:9e149", "a-b:9e-300 b-c:1e-300 c-d:9e-300"};
@@ -108,5 +129,5 @@ static void the_scale_of_the_weights_does_not_matter(void **state) {
 
 UNIT_TESTS(UNIT_TEST(communities_are_connected_and_locally_best),
            UNIT_TEST(planted_groups_are_found_alike_on_any_threads),
-           UNIT_TEST(the_default_is_repeated_by_asking_for_its_iterations),
+           UNIT_TEST(the_default_is_repeated_by_asking_for_its_iterations), UNIT_TEST(levels_are_nested_and_connected),
            UNIT_TEST(the_scale_of_the_weights_does_not_matter))

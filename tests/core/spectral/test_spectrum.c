@@ -10,7 +10,7 @@
 
 enum { K = 12, FEW_NODES = 24 };
 
-static const ew_laplacian_kind kinds[] = {EW_COMBINATORIAL, EW_SYMMETRIC};
+static const ew_laplacian_kind kinds[] = {EW_COMBINATORIAL, EW_SYMMETRIC, EW_ADJACENCY, EW_RENORMALIZED};
 
 /* From the definition. */
 ORACLE static double *dense_laplacian(ew_task *t, const ew_graph *g, ew_laplacian_kind kind) {
@@ -23,6 +23,10 @@ ORACLE static double *dense_laplacian(ew_task *t, const ew_graph *g, ew_laplacia
         }
     for (size_t i = 0; kind == EW_SYMMETRIC && i < n * n; i++)
         l[i] = l[i] == 0 ? 0 : l[i] / sqrt(strength[i / n] * strength[i % n]);
+    for (size_t i = 0; kind >= EW_ADJACENCY && i < n * n; i++) {
+        l[i] = i / n == i % n ? kind == EW_RENORMALIZED : -l[i];
+        l[i] /= kind == EW_RENORMALIZED ? sqrt((strength[i / n] + 1) * (strength[i % n] + 1)) : 1;
+    }
     return l;
 }
 
@@ -37,16 +41,18 @@ ORACLE static void check_residual(const ew_graph *g, ew_laplacian_kind kind, con
                                   double value, const double *strength) {
     double squares = 0;
     for (ew_node u = 0; u < g->n; u++) {
-        double sum = -value * vector[u * stride];
+        double sum = ((kind == EW_RENORMALIZED ? 1 / (strength[u] + 1) : 0) - value) * vector[u * stride];
         for (uint64_t e = g->offsets[u]; e < g->offsets[u + 1]; e++) {
             ew_node v = g->targets[e];
             double own = kind == EW_SYMMETRIC ? strength[u] : 1;
             double other = kind == EW_SYMMETRIC ? sqrt(strength[u] * strength[v]) : 1;
-            sum += ew_value(g, e) * (vector[u * stride] / own - vector[v * stride] / other);
+            other = kind == EW_RENORMALIZED ? sqrt((strength[u] + 1) * (strength[v] + 1)) : other;
+            double along = vector[v * stride] / other;
+            sum += ew_value(g, e) * (kind >= EW_ADJACENCY ? along : vector[u * stride] / own - along);
         }
         squares += sum * sum;
     }
-    assert_close(sqrt(squares), 0, 1e-8 * value + 1e-9);
+    assert_close(sqrt(squares), 0, 1e-8 * fabs(kind == EW_RENORMALIZED ? 1 - value : value) + 1e-9);
 }
 
 /* `all` holds every eigenvalue, ascending. */
@@ -84,6 +90,8 @@ static void check_against_lapack(ew_task *t, const ew_graph *g) {
     for (size_t i = 0; i < EW_COUNT(kinds); i++) {
         const double *all = lapack_values(t, dense_laplacian(t, g, kinds[i]), g->n, 'N');
         FOR_EACH_ISA(t) {
+            if (kinds[i] >= EW_ADJACENCY && t->isa != ew_best_isa())
+                continue; /* they run the same vector code as the others */
             check_spectrum(t, g, kinds[i], false, all);
             check_spectrum(t, g, kinds[i], true, all);
         }
@@ -249,8 +257,11 @@ static void the_inverse_transform_returns_the_signal(void **state) {
 static double gain_of(const ew_filter *f, double value) {
     if (f->response == EW_POLYNOMIAL)
         return f->coefficients[0] + value * (f->coefficients[1] + value * f->coefficients[2]);
+    double s = f->kind >= EW_ADJACENCY ? value / f->lambda_max : 2 * value / f->lambda_max - 1;
+    if (f->response == EW_CHEBYSHEV)
+        return f->coefficients[0] + f->coefficients[1] * s + f->coefficients[2] * (2 * s * s - 1);
     if (f->response == EW_HEAT)
-        return value < 1e-11 ? 1 : exp(-f->time * value);
+        return fabs(value) < 1e-11 ? 1 : exp(-f->time * value);
     return (value <= f->cutoff + 1e-11) == (f->response == EW_LOW_PASS);
 }
 
@@ -277,24 +288,41 @@ static void check_filter(ew_task *t, const ew_graph *g, const ew_filter *f, unsi
 
 static void filters_match_their_definitions(void **state) {
     static const double coefficients[] = {1, -0.5, 0.125};
-    static const ew_filter filters[] = {{.response = EW_HEAT, .time = 0},
-                                        {.response = EW_HEAT, .time = 1e-3},
-                                        {.response = EW_HEAT, .time = 1},
-                                        {.response = EW_HEAT, .time = 50},
-                                        {.response = EW_HEAT, .time = 1e12},
-                                        {.response = EW_LOW_PASS, .cutoff = 0},
-                                        {.response = EW_LOW_PASS, .cutoff = 1},
-                                        {.response = EW_HIGH_PASS, .cutoff = 0.7},
-                                        {.response = EW_HIGH_PASS, .cutoff = 1000},
-                                        {.response = EW_POLYNOMIAL, .coefficients = coefficients, .count = 3}};
+    static const ew_filter filters[] = {
+        {.response = EW_HEAT, .time = 0},
+        {.response = EW_HEAT, .time = 1e-3},
+        {.response = EW_HEAT, .time = 1},
+        {.response = EW_HEAT, .time = 50},
+        {.response = EW_HEAT, .time = 1e12},
+        {.response = EW_LOW_PASS, .cutoff = 0},
+        {.response = EW_LOW_PASS, .cutoff = 1},
+        {.response = EW_HIGH_PASS, .cutoff = 0.7},
+        {.response = EW_HIGH_PASS, .cutoff = 1000},
+        {.response = EW_LOW_PASS, .cutoff = -0.1},
+        {.response = EW_HIGH_PASS, .cutoff = -1000},
+        {.response = EW_CHEBYSHEV, .coefficients = coefficients, .count = 3, .lambda_max = 3},
+        {.response = EW_POLYNOMIAL, .coefficients = coefficients, .count = 3}};
     ew_task *t = *state;
-    for (uint64_t seed = 0; seed < 24; seed++)
+    for (uint64_t seed = 0; seed < 48; seed++)
         for (size_t i = 0; i < EW_COUNT(filters); i++) {
             ew_filter f = filters[i];
-            f.kind = kinds[seed / 6 % 2];
-            check_filter(t, view_of(t, random_dataset(t, seed, FEW_NODES, seed < 12 ? WEIGHTED : 0)), &f,
+            f.kind = kinds[seed / 6 % 4];
+            f.time = fmin(f.time, f.kind == EW_ADJACENCY ? 0.5 : f.kind == EW_RENORMALIZED ? 10 : INFINITY);
+            check_filter(t, view_of(t, random_dataset(t, seed, FEW_NODES, seed < 24 ? WEIGHTED : 0)), &f,
                          seed % 5 ? EW_PANEL : 1);
         }
+}
+
+/* On one edge of weight w, e^(−A) takes (1, 0) to (cosh w, −sinh w). */
+static void heat_that_grows_on_one_component_spares_another(void **state) {
+    ew_task *t = *state;
+    const ew_graph *g = view_of(t, dataset_of(t, "a-b:300 c-d:1"));
+    ew_panels signal;
+    assert_ok(ew_panels_new(t, 4, 1, 1, &signal));
+    signal.data[0] = signal.data[2] = 1;
+    assert_ok(ew_apply_filter(t, g, &(ew_filter){EW_ADJACENCY, EW_HEAT, 1}, signal));
+    assert_close(signal.data[0], cosh(300), 1e-10);
+    assert_close(signal.data[3], -sinh(1), 1e-10);
 }
 
 static void a_low_pass_on_a_long_ring_keeps_just_the_slow_wave(void **state) {
@@ -316,4 +344,5 @@ UNIT_TESTS(UNIT_TEST(random_graphs_match_lapack), UNIT_TEST(repeated_eigenvalues
            UNIT_TEST(uneven_weights_converge), UNIT_TEST(large_dense_spectra_are_right_on_any_threads),
            UNIT_TEST(the_sparse_solver_survives_faults_and_ignores_threads),
            UNIT_TEST(the_inverse_transform_returns_the_signal), UNIT_TEST(filters_match_their_definitions),
+           UNIT_TEST(heat_that_grows_on_one_component_spares_another),
            UNIT_TEST(a_low_pass_on_a_long_ring_keeps_just_the_slow_wave))
