@@ -93,11 +93,12 @@ static ew_status read_named(ew_task *t, const ew_input *in, const ew_column *lab
 }
 
 ew_status ew_arg_member_training(ew_task *t, const ew_input *in, const ew_column *label, ew_member_training *training) {
-    *training = (ew_member_training){in->dataset, .seed = in->seed,
-                                     .high_effort = strcmp(ew_arg_text(in, "effort"), "high") == 0};
+    *training = (ew_member_training){in->dataset, .seed = in->seed};
     EW_TRY(read_method(t, in, &training->method));
+    EW_TRY(ew_arg_high_effort(t, in, &training->high_effort));
     EW_TRY(read_kernel(t, in, training));
     EW_TRY(read_network(t, in, &training->network));
+    training->network.searches = training->high_effort && !first_given(in, of_network);
     if (training->network.design.directed && training->method != EW_MEMBER_NETWORK)
         EW_TRY(ew_note(t, "Kernels and trees are defined on undirected graphs, so they ran on the undirected view."));
     EW_TRY(ew_member_view(t, in, &training->graph));
@@ -106,16 +107,24 @@ ew_status ew_arg_member_training(ew_task *t, const ew_input *in, const ew_column
 
 ew_status ew_summarize_member_candidates(ew_task *t, const ew_member_training *training,
                                          const ew_member_candidates *candidates, ew_result *out) {
+    ew_network_trials trials = candidates->trials;
+    bool searched = false;
+    for (ew_network_trial *trial = trials.items; trial < trials.items + trials.count; trial++)
+        if (trial->share > 0) { /* it stands for the method */
+            searched = true;
+            trial->score = candidates->scores[EW_MEMBER_NETWORK];
+            trial->share = candidates->shares[EW_MEMBER_NETWORK];
+        }
     json_t *list = json_array();
     EW_TRY(ew_summarize(t, out, "candidates", list));
-    for (ew_member_method m = EW_MEMBER_SVM; m < EW_MEMBER_METHODS; m++) {
+    for (ew_member_method m = EW_MEMBER_SVM; m < (searched ? EW_MEMBER_NETWORK : EW_MEMBER_METHODS); m++) {
         const char *name = m == EW_MEMBER_NETWORK ? training->network.design.kind->name : method_names[m];
         if (candidates->shares[m] > 0 || !isnan(candidates->scores[m]))
             EW_TRY(ew_json_append(t, list,
                                   json_pack("{s:s, s:s, s:o, s:f}", "name", name, "method", name, "score",
                                             ew_json_number(candidates->scores[m]), "share", candidates->shares[m])));
     }
-    return EW_OK;
+    return ew_summarize_trials(t, trials, out);
 }
 
 ew_status ew_start_member_answer(ew_task *t, const ew_input *in, const ew_result *trained, ew_result *out) {

@@ -1,6 +1,7 @@
 /* What graph_classification and graph_regression share: the parameters of their methods, and the list of candidates. */
 #pragma once
 
+#include "core/catalog/candidates.h"
 #include "core/catalog/kernel_args.h"
 #include "core/learn/tasks/member_methods.h"
 
@@ -9,8 +10,7 @@
     {"method", EW_PARAM_TEXT,                                                                                          \
      "By default `auto`; or `svm` if `kernel`, `iterations` or `normalized` is given, and `gin` if a setting of the "  \
      "networks is.", .choices = "auto|svm|trees|gin|gcn"},                                                             \
-    {"effort", EW_PARAM_TEXT, "With `high`, `auto` tries every method, however few or many the members are.",          \
-     .default_value = "normal", .choices = "normal|high"},                                                             \
+    EW_EFFORT_PARAM,                                                                                                   \
     {"features", EW_PARAM_MEMBER_COLUMN, "Member columns that trees and networks learn from too.", .list = true},      \
     {"kernel", EW_PARAM_TEXT, "That of `wl_kernel`, which is the default, or that of `graphlet_kernel`.",              \
      .choices = "wl|graphlet"},                                                                                        \
@@ -50,7 +50,10 @@
     "holds the edge's columns and its direction; with no e the terms are h_j. `gcn` reads no edge column. The sum "    \
     "and the mean over each member's nodes then pass two dense layers. The epoch that does best on `val` is kept, "    \
     "or else the last. On a directed graph each layer also has weights for the neighbours on either side. "            \
-    "A category that training did not see counts as none of the known ones."
+    "A category that training did not see counts as none of the known ones.\n\n"                               \
+    "With `effort=high`, `auto` tries every method however few or many the members are. Unless a setting of the "      \
+    "networks is given, it also tries six settings of `gin` on held-out members, dropping the worse half after an "    \
+    "eighth, a quarter and a half of their epochs, and takes the last that is left."
 /* clang-format on */
 
 /* Refuses a graph that is no collection. `instead` ends the sentence "To ...". */

@@ -54,13 +54,49 @@ static ew_status save(ew_task *t, const ew_input *in, const ew_algorithm *entry,
     return ew_network_save(t, head->network, m);
 }
 
+typedef struct {
+    ew_network network;
+    ew_node_head head;
+    ew_trainer trainer;
+} attempt;
+
+static ew_status train(ew_task *t, ew_network_graph on, const ew_network_settings *settings, const ew_features *x,
+                       const ew_examples *e, attempt *a) {
+    EW_TRY(ew_network_open_on(t, on, settings->design, &a->network));
+    a->head = (ew_node_head){&a->network, x, e, settings->stopping};
+    return ew_train_on_nodes(&a->head, &settings->training, &a->trainer);
+}
+
+/* Where direction is in doubt, a network without it is trained first, and one with it must validate better. */
+static ew_status train_best(ew_task *t, ew_network_graph on, ew_network_settings settings, const ew_features *x,
+                            const ew_examples *e, attempt attempts[2], const attempt **best) {
+    bool in_doubt = settings.doubts_direction, tries_both = in_doubt && e->val.count;
+    ew_phases phases = ew_phases_begin(t, 1 + tries_both);
+    ew_phase(&phases, NULL, 1);
+    settings.design.directed &= !in_doubt;
+    EW_TRY(train(t, on, &settings, x, e, attempts));
+    *best = attempts;
+    if (tries_both) {
+        const ew_trainer *without = &attempts[0].trainer, *with = &attempts[1].trainer;
+        ew_arena_free(t, &attempts[0].network.workspace.arena);
+        ew_phase(&phases, NULL, 1);
+        settings.design.directed = true;
+        EW_TRY(train(t, on, &settings, x, e, attempts + 1));
+        *best += ew_validates_better(with->history[with->best].val, without->history[without->best].val);
+    }
+    ew_phases_end(&phases);
+    if (!in_doubt || *best != attempts)
+        return EW_OK;
+    return ew_note(t, "The network ignores direction, for with so few labels no 'val' nodes showed that it helps.");
+}
+
 ew_status ew_train_node_network(ew_task *t, const ew_input *in, const ew_algorithm *entry, const ew_target *target,
                                 ew_examples *e, ew_result *out, ew_inference *inference) {
     ew_network_graph on;
     ew_features x;
     ew_network_settings settings;
-    ew_network n;
-    ew_trainer trainer;
+    attempt attempts[2];
+    const attempt *best;
     double steps = ew_arg_given(in, "epochs") ? ew_arg_number(in, "epochs") : EW_DEFAULT_STEPS;
     ew_phases phases = ew_phases_begin(t, 1 + steps);
     ew_phase(&phases, "features", 1);
@@ -73,14 +109,12 @@ ew_status ew_train_node_network(ew_task *t, const ew_input *in, const ew_algorit
     }
     ew_phase(&phases, "training", steps);
     EW_TRY(ew_network_settings_of(t, in, entry, on.graph, &x, e, &settings));
-    EW_TRY(ew_network_open_on(t, on, settings.design, &n));
-    ew_node_head head = {&n, &x, e, settings.stopping};
-    EW_TRY(ew_train_on_nodes(&head, &settings.training, &trainer));
+    EW_TRY(train_best(t, on, settings, &x, e, attempts, &best));
     ew_phases_end(&phases);
-    *inference = head.inference;
-    EW_TRY(save(t, in, entry, &head, out->model));
+    *inference = best->head.inference;
+    EW_TRY(save(t, in, entry, &best->head, out->model));
     EW_TRY(ew_calibration_apply(t, out->model, &inference->outputs));
-    return summarize_training(t, &trainer, out);
+    return summarize_training(t, &best->trainer, out);
 }
 
 ew_status ew_run_network(ew_task *t, const ew_input *in, ew_result *out) {

@@ -94,19 +94,21 @@ static uint32_t fitted_width(const ew_architecture *design, size_t nodes, const 
     return width;
 }
 
+static bool has_few_labels(const ew_examples *e) {
+    enum { FEW_LABELS_A_CLASS = 40 };
+    return !e->numbers && !e->labels.multilabel && e->train.count <= (size_t)FEW_LABELS_A_CLASS * e->labels.classes;
+}
+
 /* The papers' settings were found for a few labels a class and a wide, sparse vector such as a bag of words. They
  * leave a network little choice but to smooth that vector over the graph, which is then the best that can be done.
  *
  * Anywhere else a residual network does better, for it can also weigh a node's own features against its neighbours'.
- * Its decay falls with the labels, as a fixed prior does beside a mean loss. Only a wide input can spare much of itself
- * to dropout. A deep network takes longer to start learning. R-GCN on typed edges has so many weights that with few
+ * A deep network takes longer to start learning. R-GCN on typed edges has so many weights that with few
  * labels it would learn them by heart through the residual path, so there it goes without. */
 static defaults fitted_defaults(const struct method *m, const ew_architecture *design, const ew_features *x,
                                 const ew_examples *e) {
-    enum { FEW_LABELS_A_CLASS = 40, WIDE = 128, SHALLOW = 3 };
-    const double prior = 0.07, most_decay = 1e-3;
-    bool few = !e->numbers && !e->labels.multilabel && e->train.count <= (size_t)FEW_LABELS_A_CLASS * e->labels.classes;
-    bool wide = x->columns > WIDE, deep = design->layers > SHALLOW;
+    enum { SHALLOW = 3 };
+    bool few = has_few_labels(e), wide = ew_is_wide_input(x), deep = design->layers > SHALLOW;
     if (few && wide && x->is_sparse && !deep && m->kind != &ew_rgcn)
         return m->paper;
     bool plain = few && !deep && design->edge_types.count > 1;
@@ -119,7 +121,7 @@ static defaults fitted_defaults(const struct method *m, const ew_architecture *d
                                                      : 50,
                       .dropout = wide && !plain ? 0.5 : 0.2,
                       .learning_rate = 0.01,
-                      .weight_decay = fmin(prior / (double)e->train.count, most_decay),
+                      .weight_decay = ew_fitted_weight_decay(e),
                       .steps = EW_DEFAULT_STEPS,
                       .residual = !plain,
                       .anneals = true};
@@ -230,6 +232,7 @@ ew_status ew_network_settings_of(ew_task *t, const ew_input *in, const ew_algori
                                                .seed = in->seed};
     /* Without validation the last step counts, and with mini-batches every step is noisy. */
     settings->training.anneals = d.anneals && (design->batch_size || !e->val.count);
+    settings->doubts_direction = design->directed && m->kind != &ew_rgcn && has_few_labels(e) && ew_is_wide_input(x);
     settings->stopping = paper ? EW_STOP_BY_ACCURACY : EW_STOP_BY_RANKING;
     return EW_OK;
 }

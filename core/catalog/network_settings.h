@@ -66,6 +66,7 @@ typedef struct {
     ew_architecture design;
     ew_network_training training;
     ew_stopping stopping;
+    bool doubts_direction; /* the labels may be too few for the weights that direction adds */
 } ew_network_settings;
 
 /* Reads the settings of the entry's method, and chooses and records those that were not given. `e` is NULL to learn

@@ -1,9 +1,9 @@
 #include "core/catalog/node_predictor.h"
 
 #include "core/catalog/answers.h"
-#include "core/catalog/candidates.h"
 #include "core/catalog/explain.h"
 #include "core/catalog/labels_item.h"
+#include "core/catalog/searched_networks.h"
 #include "core/catalog/supervised.h"
 #include "core/dataset/digest.h"
 
@@ -60,26 +60,30 @@ static ew_status make_named_block(ew_task *t, const ew_input *in, json_t *items,
 }
 
 static ew_status train_ensemble(ew_task *t, const ew_input *in, const ew_target *target, ew_examples *e, double unit,
-                                ew_result *out, ew_matrix *scores) {
+                                bool high_effort, ew_result *out, ew_matrix *scores) {
     ew_node_model_options options;
     ew_node_inputs inputs = {ew_block_source_of(in)};
     ew_node_model model;
-    ew_candidate_reports reports;
+    ew_fitted_ensemble fitted;
+    ew_network_trials trials = {0};
     json_t *named;
     EW_TRY(read_options(t, in, &options, &named));
     inputs.source.examples = e;
-    ew_phases phases = ew_phases_begin(t, 10);
+    ew_phases phases = ew_phases_begin(t, high_effort ? 100 : 10);
     ew_phase(&phases, "features", named || options.c > 0 ? 2 : 0);
     if (named || options.c > 0)
         EW_TRY(make_named_block(t, in, named, target, e, out, &inputs));
     options.cross_fitted =
         json_object_get(out->provenance, "named") || ew_model_has(ew_recipe_of(out), EW_NEIGHBOR_LABELS "/label_prior");
     ew_phase(&phases, "training", 7);
-    EW_TRY(ew_node_model_fit(t, &inputs, options, out->model, &model, &reports));
+    EW_TRY(ew_node_model_fit(t, &inputs, options, out->model, &model, &fitted));
     ew_phase(&phases, "explaining", 0);
     EW_TRY(ew_summarize_importance(t, &model, unit, in->seed, out));
     ew_phase(&phases, "predicting", 1);
     EW_TRY(ew_ensemble_apply(t, &model.ensemble, model.store, scores));
+    ew_phase(&phases, "searching", high_effort ? 90 : 0);
+    if (high_effort)
+        EW_TRY(ew_add_searched_networks(t, in, target, &fitted, options.cross_fitted, out, scores, &trials));
     ew_phases_end(&phases);
 
     EW_TRY(ew_record_column(t, out->provenance, target->label));
@@ -90,16 +94,19 @@ static ew_status train_ensemble(ew_task *t, const ew_input *in, const ew_target 
     }
     if (options.automatic)
         EW_TRY(save_inputs(t, in, out));
-    return ew_summarize_candidates(t, reports, out);
+    EW_TRY(ew_summarize_candidates(t, fitted.reports, out));
+    return ew_summarize_trials(t, trials, out);
 }
 
 ew_status ew_train_node_model(ew_task *t, const ew_input *in, const ew_target *target, ew_examples *e, double unit,
                               ew_result *out, ew_matrix *scores) {
     const ew_algorithm *network;
     ew_inference inference;
+    bool high_effort;
     EW_TRY(ew_select_network(t, in, &network));
+    EW_TRY(ew_arg_high_effort(t, in, &high_effort));
     if (!network)
-        return train_ensemble(t, in, target, e, unit, out, scores);
+        return train_ensemble(t, in, target, e, unit, high_effort, out, scores);
     EW_TRY(ew_train_node_network(t, in, network, target, e, out, &inference));
     *scores = inference.outputs;
     return EW_OK;
@@ -169,18 +176,30 @@ ew_status ew_apply_node_model(ew_task *t, const ew_input *in, const ew_result *t
     }
     if (strcmp(ew_arg_text(in, "output"), "attention") == 0)
         return ew_fail_param(t, EW_INVALID_PARAMETER, "output", "Only a model with method=gat has attention.");
+    if (strcmp(ew_arg_text(in, "output"), "contributions") == 0 && ew_has_searched_networks(trained))
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "output",
+                             "This model has no contributions, for effort=high blended networks into it, and those mix "
+                             "their features. A model with effort=normal has them.");
     if (strcmp(ew_arg_text(in, "output"), "contributions") == 0)
         return ew_explain_nodes(t, in, trained, nodes, count, out);
     EW_TRY(has_answers(t, in, trained, &answered));
     if (answered)
         return copy_answers(t, in, trained, nodes, count, out);
-    ew_node_model model;
-    ew_matrix scores;
-    ew_phases phases = ew_phases_begin(t, 2);
-    ew_phase(&phases, "features", 1);
-    EW_TRY(ew_open_node_model(t, in, trained, nodes, count, &model));
-    ew_phase(&phases, "predicting", 1);
-    EW_TRY(ew_ensemble_apply(t, &model.ensemble, model.store, &scores));
+    ew_matrix scores = {0};
+    bool with_ensemble;
+    EW_TRY(ew_ensemble_has_weight(t, trained, &with_ensemble));
+    ew_phases phases = ew_phases_begin(t, 2 * with_ensemble + ew_has_searched_networks(trained));
+    if (with_ensemble) {
+        ew_node_model model;
+        ew_phase(&phases, "features", 1);
+        EW_TRY(ew_open_node_model(t, in, trained, nodes, count, &model));
+        ew_phase(&phases, "predicting", 1);
+        EW_TRY(ew_ensemble_apply(t, &model.ensemble, model.store, &scores));
+    }
+    if (ew_has_searched_networks(trained)) {
+        ew_phase(&phases, "inference", 1);
+        EW_TRY(ew_apply_searched_networks(t, in, trained, nodes, count, &scores));
+    }
     ew_phases_end(&phases);
     return answer(t, in, trained, nodes, &scores, out);
 }

@@ -36,7 +36,8 @@ typedef enum {
      * loss; else the accuracy. Where a class is rare, accuracy says nothing, and the loss is nearly as low for a
      * network that knows only that it is rare. */
     EW_STOP_BY_RANKING,
-    EW_STOP_BY_ACCURACY /* the accuracy, but with two classes minus the loss */
+    EW_STOP_BY_ACCURACY, /* the accuracy, but with two classes minus the loss */
+    EW_STOP_BY_LOSS
 } ew_stopping;
 
 ew_status ew_validate_outputs(ew_workspace *ws, const ew_scored_rows *scored, ew_stopping stopping,

@@ -26,3 +26,14 @@ ew_status ew_node_head_open(ew_node_head *h, ew_head *head);
 
 /* Opens the head, trains to the end, and fills h->inference. */
 ew_status ew_train_on_nodes(ew_node_head *h, const ew_network_training *training, ew_trainer *trainer);
+
+/* A decay that falls with the labels, as a fixed prior does beside a mean loss. */
+static inline double ew_fitted_weight_decay(const ew_examples *e) {
+    const double prior = 0.07, most = 1e-3;
+    return fmin(prior / (double)e->train.count, most);
+}
+
+/* Only a wide input can spare much of itself to dropout. */
+static inline bool ew_is_wide_input(const ew_features *x) {
+    return x->columns > 128;
+}

@@ -123,7 +123,8 @@ ew_status ew_validate_outputs(ew_workspace *ws, const ew_scored_rows *scored, ew
     EW_TRY(tally_rows(ws, scored, NULL, &sum));
     double loss = sum.loss / (double)scored->rows.count;
     double accuracy = e->numbers ? NAN : (double)sum.right / (double)scored->rows.count;
-    bool by_loss = e->numbers || e->labels.classes == 2 || (e->labels.multilabel && stopping == EW_STOP_BY_RANKING);
+    bool by_loss = stopping == EW_STOP_BY_LOSS || e->numbers || e->labels.classes == 2 ||
+                   (e->labels.multilabel && stopping == EW_STOP_BY_RANKING);
     *figures = (ew_validation){loss, accuracy, by_loss ? -loss : accuracy};
     return ew_is_binary(e) && stopping == EW_STOP_BY_RANKING ? score_ranking(ws, scored, &figures->score) : EW_OK;
 }

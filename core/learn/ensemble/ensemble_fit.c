@@ -57,6 +57,24 @@ static ew_status score_candidates(ew_task *t, const ew_fitted_candidates *all, e
     return EW_OK;
 }
 
+static ew_status score_blend(ew_task *t, const ew_fitted_candidates *all, ew_fitted_ensemble *fitted) {
+    const ew_ensemble *blend = &fitted->blend;
+    size_t outputs = blend->bias.columns, size = all->held.scores.columns;
+    fitted->held = all->held;
+    EW_TRY(ew_matrix_new(t, 1, size, &fitted->held.scores));
+    float *sums = fitted->held.scores.values;
+    for (size_t i = 0; i < size; i++)
+        sums[i] = blend->bias.values[i % outputs] - all->held.base[i % outputs];
+    for (unsigned k = 0, kept = 0; k < all->count && kept < blend->count; k++) {
+        if (all->members[k].name != blend->members[kept].name)
+            continue;
+        float weight = (float)blend->members[kept++].weight;
+        for (size_t i = 0; i < size; i++)
+            sums[i] += weight * (ew_matrix_row(&all->held.scores, k)[i] + all->held.base[i % outputs]);
+    }
+    return EW_OK;
+}
+
 ew_status ew_ensemble_fit(ew_task *t, const ew_ensemble_options *options, ew_block_store *store,
                           ew_fitted_ensemble *fitted) {
     assert(options->count > 0 && store->maker.rows == options->examples->labels.rows);
@@ -65,6 +83,8 @@ ew_status ew_ensemble_fit(ew_task *t, const ew_ensemble_options *options, ew_blo
     EW_TRY(ew_fit_candidates(t, options, store, &all));
     EW_TRY(score_candidates(t, &all, fitted));
     EW_TRY(blend_members(t, &all, 0, all.count, &fitted->blend, fitted->reports.items));
+    EW_TRY(score_blend(t, &all, fitted));
+    EW_TRY(ew_plan_holdout(t, options->examples, options->fold, options->seed, &fitted->plan));
     if (!(ew_ensemble_blocks(&fitted->blend, 0) & options->transductive))
         return EW_OK;
     unsigned best = all.count;

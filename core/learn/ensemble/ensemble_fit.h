@@ -4,6 +4,7 @@
  * A fit takes a bounded sample of the training rows, so beyond that only making the blocks grows with the data. */
 #pragma once
 
+#include "core/learn/ensemble/blend.h"
 #include "core/learn/ensemble/ensemble.h"
 
 typedef struct {
@@ -40,6 +41,10 @@ typedef struct {
      * if there is no such candidate, it has no members. */
     ew_ensemble inductive;
     ew_candidate_reports reports; /* of the candidates that were fitted */
+
+    /* With these, the blend can itself be one candidate of a further blend. */
+    ew_holdout plan;
+    ew_held_scores held;
 } ew_fitted_ensemble;
 
 /* A candidate that would not fit the budget is left out with a note, but the smallest is always tried. With too few

@@ -110,3 +110,17 @@ ew_status ew_plan_holdout(ew_task *t, const ew_examples *e, const uint8_t *fold,
     append(&plan->held, plan->val);
     return EW_OK;
 }
+
+static void add_scores(ew_row_list rows, const ew_matrix *scores, const float *base, float share, float *sums) {
+    for (size_t i = 0; i < rows.count; i++)
+        for (size_t c = 0; c < scores->columns; c++)
+            *sums++ += share * (ew_matrix_row(scores, rows.items[i])[c] - base[c]);
+}
+
+void ew_add_held_scores(const ew_holdout *plan, unsigned fit, const ew_matrix *scores, const float *base, float *held) {
+    size_t first = 0, first_val = plan->held.count - plan->val.count;
+    for (unsigned i = 0; i < fit; i++)
+        first += plan->fits[i].fold.count;
+    add_scores(plan->fits[fit].fold, scores, base, 1, held + first * scores->columns);
+    add_scores(plan->val, scores, base, 1 / (float)plan->count, held + first_val * scores->columns);
+}

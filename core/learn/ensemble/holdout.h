@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/learn/labels/neighbor_labels.h"
+#include "core/linalg/matrix.h"
 
 typedef struct {
     ew_row_list train; /* all that it may learn from */
@@ -26,6 +27,10 @@ static inline bool ew_too_few_to_hold_out(const ew_examples *e) {
 
 /* fold[row] is below EW_LABEL_FOLDS for each training row, as from ew_deal_label_folds(). */
 ew_status ew_plan_holdout(ew_task *t, const ew_examples *e, const uint8_t *fold, uint64_t seed, ew_holdout *plan);
+
+/* Adds one fit's part to held[plan->held.count, outputs], from its scores of all rows, less base[outputs]. A row of a
+ * fold is scored by the fit that left it out, and a validation row by the mean of all fits. */
+void ew_add_held_scores(const ew_holdout *plan, unsigned fit, const ew_matrix *scores, const float *base, float *held);
 
 /* At most `max_rows` of the rows, at random. Given `classes` with one label a row, they take turns, so that rare
  * classes stay whole. If there are no more rows than that, *sample is the list itself. */

@@ -194,11 +194,14 @@ static ew_held_accuracy accuracy_on(const ew_examples *e, const ew_matrix *score
 }
 
 /* Trains a network for each of `count` trials from `first` on, and gives it its share of their decisions. A network
- * that has rivals holds rows out, to be compared with them. */
+ * that has rivals holds rows out, to be compared with them. A search of settings takes one trial at a time. */
 static ew_status try_networks(ew_task *t, const cross_validation *cv, const ew_member_graphs *graphs, size_t first,
                               size_t count, ew_member_networks *networks, ew_member_report *report) {
+    ew_member_network_settings settings = cv->training->network;
     ew_examples *examples;
     ew_matrix *scores;
+    ew_network_trials searched = {0};
+    assert(count == 1 || !settings.searches);
     EW_NEW(t, examples, count);
     EW_NEW(t, scores, count);
     for (size_t i = 0; i < count; i++) {
@@ -207,17 +210,21 @@ static ew_status try_networks(ew_task *t, const cross_validation *cv, const ew_m
         if (cv->training->method == EW_MEMBER_NETWORK)
             continue;
         EW_TRY(ew_matrix_holdout(t, examples + i, seed_of(cv, first + i), &plan));
+        EW_TRY(ew_search_member_networks(t, graphs, examples + i, &plan, cv->training->dataset, &settings, networks,
+                                         &searched));
         examples[i].train = plan.fits->train;
         examples[i].val = plan.fits->stop;
     }
-    EW_TRY(ew_member_networks_fit(t, &cv->training->network, graphs, examples, (unsigned)count, networks, scores));
+    EW_TRY(ew_member_networks_fit(t, &settings, graphs, examples, (unsigned)count, networks, scores));
     for (size_t i = 0; i < count; i++) {
         ew_held_accuracy held = accuracy_on(examples + i, scores + i);
         double share = share_of_network(cv, first + i, held);
         if (share > 0)
             ew_decide_by_scores(scores + i, share < 1, cv->search.trials[first + i].decisions);
-        if (first + i + 1 == cv->search.trial_count)
+        if (first + i + 1 == cv->search.trial_count) {
             give_share(&report->candidates, EW_MEMBER_NETWORK, held.accuracy, share);
+            report->candidates.trials = searched;
+        }
     }
     return EW_OK;
 }
@@ -234,8 +241,9 @@ static ew_status fit_networks(ew_task *t, cross_validation *cv, ew_member_model 
     ew_member_networks of_folds = model->networks;
     EW_TRY(try_networks(t, cv, &graphs, folds, 1, &model->networks, report));
     ew_phase(&phases, "training", (double)folds);
-    if (report->candidates.shares[EW_MEMBER_NETWORK] > 0 && folds > 0)
-        EW_TRY(try_networks(t, cv, &graphs, 0, folds, &of_folds, report));
+    size_t at_once = training->network.searches ? 1 : folds;
+    for (size_t i = 0; report->candidates.shares[EW_MEMBER_NETWORK] > 0 && i < folds; i += at_once)
+        EW_TRY(try_networks(t, cv, &graphs, i, at_once, &of_folds, report));
     ew_phases_end(&phases);
     return EW_OK;
 }

@@ -22,6 +22,7 @@ typedef struct {
 /* How each method did, by ew_member_method. A score is NaN if the method was not tried or no member was held out. */
 typedef struct {
     double scores[EW_MEMBER_METHODS], shares[EW_MEMBER_METHODS];
+    ew_network_trials trials; /* of the search that chose the networks' settings, if there was one */
 } ew_member_candidates;
 
 static const ew_member_candidates EW_NO_MEMBER_CANDIDATES = {{NAN, NAN, NAN, NAN}};

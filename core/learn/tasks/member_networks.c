@@ -200,6 +200,58 @@ ew_status ew_member_networks_apply(ew_task *t, const ew_member_networks *network
     return EW_OK;
 }
 
+/* Searching. */
+
+/* The first has the defaults. */
+static const struct setting {
+    const char *name;
+    uint32_t layers, hidden;
+    float dropout, learning_rate;
+} SETTINGS[] = {{"gin_4", 4, 64, 0, 0.003F},       {"gin_2", 2, 64, 0, 0.003F},
+                {"gin_3_narrow", 3, 32, 0, 0.01F}, {"gin_4_dropout", 4, 64, 0.1F, 0.003F},
+                {"gin_8", 8, 64, 0, 0.003F},       {"gin_4_wide", 4, 128, 0, 0.001F}};
+
+static ew_status open_trial(ew_task *t, const void *graphs, const ew_architecture *design, ew_examples *e,
+                            ew_network *n, ew_head *head) {
+    ew_member_head *members;
+    EW_NEW(t, members, 1);
+    *members = (ew_member_head){n, graphs, e};
+    EW_TRY(open_network(t, *design, graphs, n));
+    return ew_member_head_open(members, head);
+}
+
+ew_status ew_search_member_networks(ew_task *t, const ew_member_graphs *graphs, const ew_examples *e,
+                                    const ew_holdout *plan, const ew_dataset *d, ew_member_network_settings *settings,
+                                    ew_member_networks *networks, ew_network_trials *trials) {
+    size_t members = plan->fits->train.count;
+    *trials = (ew_network_trials){0};
+    if (!settings->searches || plan->held.count == 0)
+        return EW_OK;
+    EW_NEW(t, trials->items, EW_COUNT(SETTINGS));
+    for (const struct setting *s = SETTINGS; s < SETTINGS + EW_COUNT(SETTINGS); s++) {
+        ew_member_network_settings own = {networks->design, settings->training};
+        own.design.layers = s->layers;
+        own.design.hidden = s->hidden;
+        own.training.dropout = s->dropout;
+        own.training.learning_rate = s->learning_rate;
+        own.training.epochs = ew_member_epochs(settings, members);
+        trials->items[trials->count++] = (ew_network_trial){s->name, own.design.kind->name, own.design, own.training,
+                                                            ew_member_network_cost(&own, d, members)};
+    }
+    EW_TRY(ew_search_networks(t, &(ew_network_search){*trials, e, plan, 1, open_trial, graphs}));
+    for (ew_network_trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
+        trial->score = e->numbers ? trial->score : trial->val.accuracy;
+        if (!trial->task)
+            continue;
+        ew_drop_trial(trial);
+        trial->share = 1;
+        trial->epochs = trial->training.epochs;
+        settings->design = networks->design = trial->design;
+        settings->training = trial->training;
+    }
+    return EW_OK;
+}
+
 /* Saving and loading. */
 
 ew_status ew_member_networks_save(ew_task *t, const ew_member_networks *networks, ew_model m) {

@@ -5,6 +5,7 @@
 #include "core/gnn/member_head.h"
 #include "core/graph_kernels/kernel.h"
 #include "core/learn/tasks/edge_features.h"
+#include "core/learn/tasks/network_search.h"
 
 /* One design, and the weights of several networks whose raw scores are averaged. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     ew_architecture design;       /* without its inputs and outputs */
     ew_network_training training; /* `epochs` is 0 to have them follow the number of members */
     const ew_table *edge_columns; /* NULL for all */
+    bool searches;                /* other depths, widths and rates may be tried */
 } ew_member_network_settings;
 
 /* The epochs that were set; or else 100, but fewer on many training members and more on very few. */
@@ -32,6 +34,12 @@ double ew_member_network_cost(const ew_member_network_settings *settings, const 
 ew_status ew_member_networks_open(ew_task *t, const ew_member_network_settings *settings, const ew_graph_kernel *kernel,
                                   const ew_dataset *d, const ew_graph *g, const ew_features *named, size_t outputs,
                                   ew_member_networks *networks, ew_member_graphs *graphs);
+
+/* If the settings allow it and the plan holds rows out, tries others (network_search.h), and gives the best to them and
+ * to the model, which has yet to be fitted. That trial's share is 1. */
+ew_status ew_search_member_networks(ew_task *t, const ew_member_graphs *graphs, const ew_examples *e,
+                                    const ew_holdout *plan, const ew_dataset *d, ew_member_network_settings *settings,
+                                    ew_member_networks *networks, ew_network_trials *trials);
 
 /* Trains a network on each of `count` sets of examples, side by side, in place of those that the model had. scores[i]
  * becomes a new matrix with the raw scores that network i gives every member. Errors: those of training. */

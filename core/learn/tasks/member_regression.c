@@ -9,7 +9,7 @@ enum { MAX_ITERATIONS_TRIED = 3 };
 enum { MAX_SVM_MEMBERS = 5000 };
 
 /* Networks that differ only in their seed err differently, so `auto` averages several while they are cheap. */
-enum { MAX_NETWORKS = 4, SECONDS_FOR_NETWORKS = 30 };
+enum { MAX_NETWORKS = 4, SECONDS_FOR_NETWORKS = 30, SECONDS_AT_HIGH_EFFORT = 600 };
 
 static const char *const weight_names[EW_MEMBER_METHODS] = {"bias", "svm", "trees", "networks"};
 
@@ -20,6 +20,7 @@ typedef struct {
     ew_features named;
     ew_member_model model;
     bool tried[EW_MEMBER_METHODS];
+    ew_network_trials trials;
     ew_matrix fits[EW_MEMBER_METHODS]; /* [fits of the plan, members]: each fit's raw scores */
 } regression;
 
@@ -71,11 +72,12 @@ static unsigned networks_per_fit(const regression *r) {
     if (training->method != EW_MEMBER_AUTO || r->plan.count > 1)
         return 1;
     double cost = ew_member_network_cost(&training->network, training->dataset, r->examples->train.count);
-    return training->high_effort ? MAX_NETWORKS : (unsigned)fmax(1, fmin(MAX_NETWORKS, SECONDS_FOR_NETWORKS / cost));
+    double seconds = training->high_effort ? SECONDS_AT_HIGH_EFFORT : SECONDS_FOR_NETWORKS;
+    return (unsigned)fmax(1, fmin(MAX_NETWORKS, seconds / cost));
 }
 
 static ew_status fit_networks(ew_task *t, regression *r, ew_matrix *scores) {
-    const ew_member_training *training = &r->training;
+    ew_member_training *training = &r->training;
     unsigned repeats = networks_per_fit(r), count = repeats * r->plan.count;
     ew_examples examples[MAX_NETWORKS * EW_LABEL_FOLDS];
     ew_matrix own[MAX_NETWORKS * EW_LABEL_FOLDS];
@@ -87,6 +89,8 @@ static ew_status fit_networks(ew_task *t, regression *r, ew_matrix *scores) {
     }
     EW_TRY(ew_member_networks_open(t, &training->network, &training->kernel, training->dataset, training->graph,
                                    &r->named, 1, &r->model.networks, &graphs));
+    EW_TRY(ew_search_member_networks(t, &graphs, r->examples, &r->plan, training->dataset, &training->network,
+                                     &r->model.networks, &r->trials));
     EW_TRY(ew_member_networks_fit(t, &training->network, &graphs, examples, count, &r->model.networks, own));
     EW_TRY(ew_matrix_new(t, r->plan.count, own->rows, scores));
     for (unsigned i = 0; i < count; i++)
@@ -100,15 +104,6 @@ static float mean_of_fits(const ew_matrix *fits, size_t row) {
     for (size_t fit = 0; fit < fits->rows; fit++)
         sum += ew_matrix_row(fits, fit)[row];
     return sum / (float)fits->rows;
-}
-
-/* A row of a fold is scored by the fit that left it out, and a validation row by all. */
-static void gather_held(const ew_holdout *plan, const ew_matrix *fits, float base, float *held) {
-    for (unsigned fit = 0; fit < plan->count; fit++)
-        for (size_t i = 0; i < plan->fits[fit].fold.count; i++)
-            *held++ = ew_matrix_row(fits, fit)[plan->fits[fit].fold.items[i]] - base;
-    for (size_t i = 0; i < plan->val.count; i++)
-        *held++ = mean_of_fits(fits, plan->val.items[i]) - base;
 }
 
 /* Sets weights[method], with the bias in the place of EW_MEMBER_AUTO. With no row held out, all weigh the same. */
@@ -130,7 +125,10 @@ static ew_status blend(ew_task *t, const regression *r, double *weights, ew_memb
     EW_TRY(ew_base_scores(t, r->examples, r->examples->train, &base));
     EW_TRY(ew_matrix_new(t, count, held.rows.count, &held.scores));
     for (size_t k = 0; k < count; k++)
-        gather_held(&r->plan, &r->fits[methods[k]], base, ew_matrix_row(&held.scores, k));
+        for (unsigned fit = 0; fit < r->plan.count; fit++) {
+            ew_matrix own = {r->examples->labels.rows, 1, ew_matrix_row(&r->fits[methods[k]], fit)};
+            ew_add_held_scores(&r->plan, fit, &own, &base, ew_matrix_row(&held.scores, k));
+        }
     EW_TRY(ew_candidate_skills(t, &held, skills));
     EW_TRY(ew_blend_fit(t, &held, &fitted));
     for (size_t k = 0; k < count; k++)
@@ -174,6 +172,7 @@ ew_status ew_regress_members(ew_task *t, ew_member_training training, const ew_e
             EW_TRY(fit[i](t, &r, &r.fits[i]));
         }
     ew_phases_end(&phases);
+    candidates->trials = r.trials;
     EW_TRY(blend(t, &r, weights, candidates));
     EW_TRY(ew_matrix_new(t, e->labels.rows, 1, scores));
     for (size_t row = 0; row < scores->rows; row++) {

@@ -2,7 +2,8 @@
  *
  *     ensemble/..., inductive/...     the blend, and what serves other graphs if that cannot; see stored_ensemble.c
  *     auto/...                        what the automatic blocks have learnt
- *     edge_sample/...                 by which the model knows its own graph */
+ *     edge_sample/...                 by which the model knows its own graph
+ *     search/...                      the networks of `effort=high`; see node_networks.h */
 #include "core/learn/tasks/node_model.h"
 
 #include <assert.h>
@@ -184,9 +185,9 @@ static ew_status save(ew_task *t, const ew_fitted_ensemble *fitted, const ew_dat
 }
 
 ew_status ew_node_model_fit(ew_task *t, const ew_node_inputs *inputs, ew_node_model_options options, ew_model m,
-                            ew_node_model *model, ew_candidate_reports *reports) {
+                            ew_node_model *model, ew_fitted_ensemble *fitted) {
     assert(inputs->named.x.columns > 0 || (options.automatic && options.c == 0));
-    *reports = (ew_candidate_reports){0};
+    *fitted = (ew_fitted_ensemble){0};
     if (options.c > 0)
         return fit_plain(t, inputs, options.c, m, model);
     ew_block_source source = inputs->source;
@@ -197,7 +198,6 @@ ew_status ew_node_model_fit(ew_task *t, const ew_node_inputs *inputs, ew_node_mo
                        source.examples->train.count));
     node_blocks blocks = {.named = inputs->named, .standard = inputs->standard, .count = source.dataset->nodes.rows};
     ew_block_set wanted = 0;
-    ew_fitted_ensemble fitted;
     ew_phases phases = ew_phases_begin(t, 4);
     ew_phase(&phases, "features", 1);
     EW_TRY(ew_deal_source_folds(t, &source));
@@ -214,11 +214,10 @@ ew_status ew_node_model_fit(ew_task *t, const ew_node_inputs *inputs, ew_node_mo
         inputs->named.x.columns <= MAX_AVERAGED_COLUMNS)
         available |= NEIGHBOR_NAMED;
     EW_TRY(list_candidates(t, options, available, &list));
-    EW_TRY(ew_ensemble_fit(t, &list, model->store, &fitted));
+    EW_TRY(ew_ensemble_fit(t, &list, model->store, fitted));
     ew_phases_end(&phases);
-    model->ensemble = fitted.blend;
-    *reports = fitted.reports;
-    return save(t, &fitted, source.dataset, m);
+    model->ensemble = fitted->blend;
+    return save(t, fitted, source.dataset, m);
 }
 
 ew_status ew_node_model_load(ew_task *t, ew_model m, const ew_dataset *trained_on, const ew_dataset *d,
@@ -237,8 +236,8 @@ ew_status ew_node_model_load(ew_task *t, ew_model m, const ew_dataset *trained_o
     EW_TRY(ew_ensemble_load(t, ew_submodel(m, "inductive"), blocks.names, &model->ensemble));
     return ew_note(t,
                    "This is another graph than the model's, or has lost most of its edges. So only the candidate '%s' "
-                   "was used, which needs no ids or labels, and the training's figures may not hold.",
-                   model->ensemble.members->name);
+                   "was used%s, which needs no ids or labels, and the training's figures may not hold.",
+                   model->ensemble.members->name, ew_model_has(m, "search/count") ? " beside the networks" : "");
 }
 
 ew_status ew_node_model_open(ew_task *t, const ew_node_inputs *inputs, ew_model m, const ew_node *nodes, size_t count,

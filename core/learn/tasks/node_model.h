@@ -30,9 +30,10 @@ typedef struct {
     bool cross_fitted; /* a named feature hides each training node's label from it, but not from its neighbours */
 } ew_node_model_options;
 
-/* Fits a model to inputs->source.examples, and saves it in `m`. Its store has a row for each node. */
+/* Fits a model to inputs->source.examples, and saves it in `m`. Its store has a row for each node. With
+ * `c`, *fitted is left empty. */
 ew_status ew_node_model_fit(ew_task *t, const ew_node_inputs *inputs, ew_node_model_options options, ew_model m,
-                            ew_node_model *model, ew_candidate_reports *reports);
+                            ew_node_model *model, ew_fitted_ensemble *fitted);
 
 /* The ensemble that serves the graph `d`: on another graph than its own, one that needs no ids or labels, with a note.
  * Errors: EW_INVALID_INPUT if it has none such. */
