@@ -33,6 +33,7 @@ class Edgewise:
     def __init__(self, *flags: str) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="edgewise-bench-"))
         self.flags = flags
+        self.headers = {"Cache-Control": "no-cache"}
         self.start()
 
     def start(self) -> None:
@@ -65,7 +66,7 @@ class Edgewise:
             body = body.read_bytes()
         connection = http.client.HTTPConnection("127.0.0.1", self.port)
         target = f"{path}?{urllib.parse.urlencode(query, doseq=True)}" if query else path
-        connection.request(method, target, body, {"Cache-Control": "no-cache"})
+        connection.request(method, target, body, self.headers)
         response = connection.getresponse()
         reply = response.read()
         connection.close()
