@@ -112,6 +112,20 @@ static void the_token_and_the_headers_pass(void **state) {
     assert_string_equal(header_in(r, "etag"), header_in(direct("GET", "/v1/graphs/karate"), "etag"));
 }
 
+static void two_teams_share_the_proxy(void **state) {
+    const char *teams[2];
+    for (int i = 0; i < 2; i++) {
+        const char *path = text_of("/v1/tokens?name=t%d&access=write&prefix=t%d.", i, i);
+        teams[i] = text_of("Authorization: Bearer %s",
+                           string_in(proxied((request){"POST", path, .headers = {TOKEN}}), "token"));
+    }
+    const reply *r = proxied((request){"PUT", "/v1/graphs/t0.g", "1 2\n", .headers = {teams[0], "X-Request-Id: r1"}});
+    assert_string_equal(header_in(assert_status(r, 201), "x-request-id"), "r1");
+    assert_status(proxied((request){"GET", "/v1/graphs/t0.g", .headers = {teams[1]}}), 404);
+    assert_status(proxied((request){"DELETE", "/v1/tokens/t0", .headers = {TOKEN}}), 204);
+    assert_status(proxied((request){"GET", "/v1/graphs/t0.g", .headers = {teams[0]}}), 401);
+}
+
 static void large_files_pass_both_ways(void **state) {
     const reply *file = direct("GET", "/v1/graphs/slow/edges?format=csv");
     assert_in_range(file->size, 2 << 20, 4 << 20);
@@ -172,6 +186,7 @@ static void a_crash_is_an_error_even_behind_a_stock_proxy(void **state) {
 }
 
 API_TESTS(API_TEST(no_proxy_opens_up_a_daemon_without_a_token), API_TEST(the_token_and_the_headers_pass),
-          API_TEST(large_files_pass_both_ways), API_TEST(clients_of_http_1_0_are_refused),
-          API_TEST(an_upload_arrives_while_it_is_sent), API_TEST(events_come_at_once_and_a_run_ends_with_its_client),
+          API_TEST(two_teams_share_the_proxy), API_TEST(large_files_pass_both_ways),
+          API_TEST(clients_of_http_1_0_are_refused), API_TEST(an_upload_arrives_while_it_is_sent),
+          API_TEST(events_come_at_once_and_a_run_ends_with_its_client),
           API_TEST(a_crash_is_an_error_even_behind_a_stock_proxy))

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "tests/support/api.h"
+#include "tests/support/teams.h"
 
 #define SHARDED "\"algorithm\": \"betweenness\", \"graph\": \"medium\""
 
@@ -336,6 +336,37 @@ static void further_stop_signals_do_no_harm(void **state) {
     restart_daemon(SIGTERM, daemon_flags);
 }
 
+static const char *submit_as(const char *token, const char *query) {
+    return text_of("/v1/jobs/%s", string_in(send_as(token, "POST", text_of("/v1/jobs?%s", query), NULL), "id"));
+}
+
+static void limits_and_turns_hold_on_workers(void **state) {
+    const char *limits[] = {"", "'running_jobs': 1", "'job_seconds': 0.2", "'job_memory': 100000"}, *teams[4],
+               *flood[12];
+    restart_with_token(SIGTERM, daemon_flags);
+    for (int i = 0; i < 4; i++)
+        teams[i] = make_token(
+            text_of("'name': 't%d', 'access': 'write', 'prefix': 't%d.', 'read_prefixes': ['all.'], 'limits': {%s}", i,
+                    i, limits[i]));
+    assert_status(
+        send_as(OPERATOR, "POST", "/v1/graphs/all.g/generate?model=erdos_renyi&nodes=20000&edges=60000", NULL), 201);
+    for (int i = 0; i < 12; i++)
+        flood[i] = submit_as(teams[0], "graph=all.g&algorithm=degree");
+    const char *first = submit_as(teams[1], "graph=all.g&algorithm=degree");
+    await_as(teams[1], first, "\"waiting_for\":\"worker\"");
+    const char *second = submit_as(teams[1], "graph=all.g&algorithm=degree");
+    await_as(teams[1], second, "\"waiting_for\":\"running_jobs\"");
+    start_worker_with(
+        0, text_of("--nats nats://edge:nats-secret@127.0.0.1:%d --server http://127.0.0.1:%d --token-file %s/token",
+                   nats_port, the_daemon.port, the_daemon.folder));
+    const char *turn = string_in(await_as(teams[1], first, "\"succeeded\""), "finished_at");
+    assert_true(strcmp(turn, string_in(await_as(teams[0], flood[11], "\"succeeded\""), "finished_at")) < 0);
+    await_as(teams[1], second, "\"succeeded\"");
+    await_as(teams[3], submit_as(teams[3], "graph=all.g&algorithm=pagerank"), "job_memory");
+    await_as(teams[2], submit_as(teams[2], "graph=all.g&algorithm=betweenness"), "job_seconds");
+    stop_worker(0, SIGTERM);
+}
+
 static void workers_use_the_token_and_tls(void **state) {
     const char *folder = the_daemon.folder, *token = write_file("token", "token-secret\n");
     make_certificate();
@@ -366,4 +397,5 @@ API_TESTS(API_TEST(a_job_waits_for_a_worker), API_TEST(a_worker_reports_its_phas
           API_TEST(a_dead_workers_job_goes_to_another), API_TEST(a_shard_that_kills_three_workers_fails_its_job),
           API_TEST(what_a_worker_sends_is_checked), API_TEST(jobs_finish_after_the_queue_is_deleted),
           API_TEST(an_operators_consumer_is_left_alone), API_TEST(a_worker_uses_a_proxy_only_if_asked),
-          API_TEST(further_stop_signals_do_no_harm), API_TEST(workers_use_the_token_and_tls))
+          API_TEST(further_stop_signals_do_no_harm), API_TEST(limits_and_turns_hold_on_workers),
+          API_TEST(workers_use_the_token_and_tls))
