@@ -1,17 +1,87 @@
 #include "core/link/node_types.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "core/graph/csr.h"
 
-/* Equal cells have equal bytes, and a null cell is given none. */
-static ew_status number_types(ew_task *t, const ew_column *c, size_t rows, uint32_t *of, uint32_t *count) {
-    ew_scope scope = ew_scope_open(t);
+enum { MAX_TYPES_LISTED = 12 };
+
+ew_status ew_type_column(ew_task *t, const ew_dataset *d, ew_column *c, bool *found) {
+    const ew_column *declared = ew_table_find_usual(&d->nodes, "type");
+    *found = declared && declared->shape == EW_SCALAR;
+    *c = *found ? *declared : (ew_column){0};
+    return ew_column_load(t, c);
+}
+
+ew_text ew_node_type_name(const ew_column *c, ew_node u, char room[EW_TYPE_NAME_ROOM]) {
+    if (ew_is_null(c, u))
+        return ew_text_of("");
+    if (ew_is_coded(c->type))
+        return ew_element_text(c, u);
+    if (c->type == EW_BOOL)
+        return ew_text_of(ew_element_number(c, u) != 0 ? "true" : "false");
+    if (c->type == EW_I64)
+        snprintf(room, EW_TYPE_NAME_ROOM, "%" PRId64, ((const int64_t *)c->values)[u]);
+    else
+        snprintf(room, EW_TYPE_NAME_ROOM, "%.17g", ew_element_number(c, u));
+    return ew_text_of(room);
+}
+
+ew_status ew_node_types_of(ew_task *t, const ew_dataset *d, ew_node_types *types) {
     ew_dictionary seen = {0};
-    size_t size = ew_type_size(c->type);
-    for (size_t u = 0; u < rows; u++)
-        EW_TRY(ew_dictionary_add(t, &seen, (ew_text){(const char *)c->values + u * size, ew_is_null(c, u) ? 0 : size},
-                                 &of[u]));
-    *count = seen.strings.count;
-    ew_scope_close(t, scope);
+    char room[EW_TYPE_NAME_ROOM];
+    ew_column c;
+    uint32_t *of;
+    bool found;
+    *types = (ew_node_types){0};
+    EW_TRY(ew_type_column(t, d, &c, &found));
+    if (!found)
+        return EW_OK;
+    EW_NEW(t, of, d->nodes.rows);
+    for (ew_node u = 0; u < d->nodes.rows; u++)
+        EW_TRY(ew_dictionary_add(t, &seen, ew_node_type_name(&c, u, room), &of[u]));
+    EW_TRY(ew_dictionary_finish(t, &seen));
+    *types = (ew_node_types){of, seen.strings};
+    return EW_OK;
+}
+
+ew_status ew_node_type_require(ew_task *t, const ew_node_types *types, const char *parameter, const char *name,
+                               uint32_t *type) {
+    ew_buffer list = {0};
+    uint32_t listed = 0;
+    *type = ew_strings_scan(&types->names, ew_text_of(name));
+    if (*type != EW_NONE)
+        return EW_OK;
+    for (uint32_t i = 0; i < types->names.count; i++) {
+        ew_text known = ew_string(&types->names, i);
+        if (known.length && listed++ < MAX_TYPES_LISTED)
+            EW_TRY(ew_buffer_printf(t, &list, "%s'%.*s'", listed > 1 ? ", " : "", EW_SHOW(known)));
+    }
+    if (!listed)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, parameter,
+                             "No node has the type '%.120s', or any other. Upload the edges with source_type and "
+                             "target_type, or give the nodes a column 'type'.",
+                             name);
+    return ew_fail_param(t, EW_INVALID_PARAMETER, parameter, "No node has the type '%.120s'. The types are %s%s.", name,
+                         (const char *)list.data, listed > MAX_TYPES_LISTED ? " and more" : "");
+}
+
+ew_status ew_nodes_of_type(ew_task *t, const ew_dataset *d, const char *parameter, const char *name,
+                           const uint8_t **mask) {
+    ew_node_types types;
+    uint32_t type;
+    uint8_t *is;
+    *mask = NULL;
+    if (!name)
+        return EW_OK;
+    EW_TRY(ew_node_types_of(t, d, &types));
+    EW_TRY(ew_node_type_require(t, &types, parameter, name, &type));
+    EW_NEW(t, is, d->nodes.rows);
+    for (ew_node u = 0; types.of && u < d->nodes.rows; u++)
+        is[u] = types.of[u] == type;
+    ew_free(t, types.of);
+    *mask = is;
     return EW_OK;
 }
 
@@ -36,18 +106,13 @@ static ew_status join_types(ew_task *t, const ew_dataset *d, uint32_t count, ew_
 }
 
 static ew_status build_types(ew_task *t, const void *context, const void **value) {
-    const ew_dataset *d = context;
-    const ew_column *c = ew_table_find_usual(&d->nodes, "type");
     ew_link_types *types;
-    uint32_t *of, count;
+    ew_node_types numbered;
     EW_NEW(t, types, 1);
     *value = types;
-    if (!c || c->shape != EW_SCALAR)
-        return EW_OK;
-    EW_NEW(t, of, d->nodes.rows);
-    EW_TRY(number_types(t, c, d->nodes.rows, of, &count));
-    types->of = of;
-    return join_types(t, d, count, types);
+    EW_TRY(ew_node_types_of(t, context, &numbered));
+    types->of = numbered.of;
+    return numbered.of ? join_types(t, context, numbered.names.count, types) : EW_OK;
 }
 
 ew_status ew_link_types_of(ew_task *t, const ew_dataset *d, const ew_link_types **types) {
