@@ -88,6 +88,14 @@ ew_status ew_remember(ew_task *t, const ew_dataset *d, const char *key, ew_memo_
     return full_key ? d->memo.get(t, d->memo.store, full_key, build, context, value) : ew_failure(t);
 }
 
+ew_status ew_remember_with_edges(ew_task *t, const ew_dataset *d, const char *key, ew_memo_build *build,
+                                 const void *context, const void **value) {
+    ew_dataset edges = {.memo = d->memo};
+    if (d->memo.edges_prefix)
+        edges.memo.prefix = d->memo.edges_prefix;
+    return ew_remember(t, &edges, key, build, context, value);
+}
+
 static ew_status build_index(ew_task *t, const void *ids, const void **value) {
     ew_dictionary *index;
     EW_NEW(t, index, 1);
@@ -97,7 +105,7 @@ static ew_status build_index(ew_task *t, const void *ids, const void **value) {
 
 ew_status ew_node_index(ew_task *t, const ew_dataset *d, ew_dictionary *index) {
     const void *remembered;
-    EW_TRY(ew_remember(t, d, "index", build_index, &d->node_ids, &remembered));
+    EW_TRY(ew_remember_with_edges(t, d, "index", build_index, &d->node_ids, &remembered));
     *index = *(const ew_dictionary *)remembered;
     index->strings = d->node_ids; /* the same ids, but perhaps loaded again since */
     return EW_OK;

@@ -19,6 +19,10 @@ typedef struct {
                      const void **value);
     void *store;
     const char *prefix; /* of every key: it tells this dataset from all others */
+
+    /* The prefix for what follows from the node ids and the edge table alone, which is the same for datasets that agree
+     * on those. NULL stands for `prefix`. */
+    const char *edges_prefix;
 } ew_memo;
 
 typedef struct {
@@ -68,6 +72,10 @@ void ew_dataset_link(const ew_dataset *d, ew_table *table);
  * depends on. The value can outlive the dataset's arrays, so it must not point into them. */
 ew_status ew_remember(ew_task *t, const ew_dataset *d, const char *key, ew_memo_build *build, const void *context,
                       const void **value);
+
+/* The same for a value that depends on no node or member column, and so outlasts a write to one. */
+ew_status ew_remember_with_edges(ew_task *t, const ew_dataset *d, const char *key, ew_memo_build *build,
+                                 const void *context, const void **value);
 
 /* An index of the node ids. */
 ew_status ew_node_index(ew_task *t, const ew_dataset *d, ew_dictionary *index);

@@ -158,7 +158,8 @@ static ew_status key_of(ew_task *t, const ew_dataset *d, ew_view_spec *spec, con
     if (!d->directed)
         spec->direction = EW_UNDIRECTED;
     if (spec->loops && d->memo.get) {
-        EW_TRY(ew_remember(t, d, "has loops", build_from_edges, &(view_request){d, {0}, find_by_scan}, &has_loops));
+        EW_TRY(ew_remember_with_edges(t, d, "has loops", build_from_edges, &(view_request){d, {0}, find_by_scan},
+                                      &has_loops));
         spec->loops = *(const bool *)has_loops;
     }
     const char *values = !spec->column ? "none" : spec->negative ? "signed" : spec->lengths ? "lengths" : "weights";
@@ -171,7 +172,7 @@ ew_status ew_has_negative_lengths(ew_task *t, const ew_dataset *d, const char *c
     const void *found;
     const char *key;
     EW_TRY(key_of(t, d, &spec, "has negative", &key));
-    EW_TRY(ew_remember(t, d, key, build_from_edges, &(view_request){d, spec, find_by_scan}, &found));
+    EW_TRY(ew_remember_with_edges(t, d, key, build_from_edges, &(view_request){d, spec, find_by_scan}, &found));
     *negative = *(const bool *)found;
     return EW_OK;
 }
@@ -180,7 +181,7 @@ ew_status ew_view(ew_task *t, const ew_dataset *d, ew_view_spec spec, const ew_g
     const void *value;
     const char *key;
     EW_TRY(key_of(t, d, &spec, "view", &key));
-    EW_TRY(ew_remember(t, d, key, build_from_edges, &(view_request){d, spec, make_view}, &value));
+    EW_TRY(ew_remember_with_edges(t, d, key, build_from_edges, &(view_request){d, spec, make_view}, &value));
     *g = value;
     return EW_OK;
 }
@@ -191,7 +192,7 @@ ew_status ew_view_edge_rows(ew_task *t, const ew_dataset *d, ew_view_spec spec, 
     const char *key;
     EW_TRY(ew_view(t, d, spec, &g));
     EW_TRY(key_of(t, d, &spec, "edge rows", &key));
-    EW_TRY(ew_remember(t, d, key, build_from_edges, &(view_request){d, spec, make_edge_rows, g}, &value));
+    EW_TRY(ew_remember_with_edges(t, d, key, build_from_edges, &(view_request){d, spec, make_edge_rows, g}, &value));
     *from = value;
     return EW_OK;
 }
@@ -202,5 +203,5 @@ ew_status ew_view_remember(ew_task *t, const ew_dataset *d, ew_view_spec spec, c
     const char *key;
     EW_TRY(ew_view(t, d, spec, &g));
     EW_TRY(key_of(t, d, &spec, name, &key));
-    return ew_remember(t, d, key, build, g, value);
+    return ew_remember_with_edges(t, d, key, build, g, value);
 }

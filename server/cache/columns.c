@@ -112,6 +112,31 @@ ew_status ew_declare_stored_table(ew_task *t, ew_context *ctx, const ew_dataset 
     return EW_OK;
 }
 
+static ew_status build_mark(ew_task *t, const void *context, const void **value) {
+    *value = ew_alloc(t, 1, 1);
+    return *value ? EW_OK : ew_failure(t);
+}
+
+/* An entry under the bare prefix marks whose values the cache has. It lasts as long as the revision's tables. */
+ew_status ew_share_edge_memo(ew_task *t, ew_context *ctx, const ew_bundle *b, ew_dataset *d) {
+    ew_digest parts[2];
+    const void *mark;
+    if (!ctx->store)
+        return EW_OK;
+    const char *columns = ew_json_print(t, json_object_get(b->header, EW_EDGE_PARTS));
+    const char *form = columns ? ew_format(t, "%d %s %s", d->directed, columns, d->weight ? d->weight : "") : NULL;
+    const char *prefix = ew_format(t, GRAPH_PREFIX "from edges ", d->name);
+    if (!form || !prefix)
+        return ew_failure(t);
+    parts[0] = ew_digest_of(form, strlen(form));
+    EW_TRY(ew_store_digest(t, ctx->store, d->revision, "node_ids/," EW_EDGE_PARTS, &parts[1]));
+    ew_digest digest = ew_digest_of(parts, sizeof parts);
+    if (!(d->memo.edges_prefix = ew_format(t, "%s%016" PRIx64 "%016" PRIx64 " ", prefix, digest.high64, digest.low64)))
+        return ew_failure(t);
+    EW_TRY(drop_other_contents(t, ctx->cache, prefix, d->memo.edges_prefix));
+    return ew_cache_get(t, ctx->cache, d->memo.edges_prefix, build_mark, NULL, &mark);
+}
+
 void ew_forget_columns(ew_context *ctx, const char *graph) {
     char prefix[MAX_KEY_LENGTH];
     stbsp_snprintf(prefix, sizeof prefix, GRAPH_PREFIX, graph);

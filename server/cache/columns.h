@@ -8,5 +8,9 @@
 ew_status ew_declare_stored_table(ew_task *t, ew_context *ctx, const ew_dataset *d, const ew_bundle *b,
                                   const char *name, ew_table *table);
 
-/* Frees what the cache keeps of the columns of a graph that has been deleted or replaced. */
+/* Gives the memo of `d`, whose header `b` has, the prefix that it shares with all revisions of the same node ids and
+ * edges. What the cache keeps for the graph's other edges goes. */
+ew_status ew_share_edge_memo(ew_task *t, ew_context *ctx, const ew_bundle *b, ew_dataset *d);
+
+/* Frees what the cache keeps of the columns and edges of a graph that has been deleted or replaced. */
 void ew_forget_columns(ew_context *ctx, const char *graph);

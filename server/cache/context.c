@@ -1,5 +1,6 @@
 /* A revision is two entries: its ids, which are all that a result keeps of it, and its tables with their columns
- * declared. Their keys, and those of all that is built from them, begin with the revision, and go when it is swept. */
+ * declared. Their keys, and those of all that is built from them, begin with the revision, and go when it is swept.
+ * What is built from the ids and edges alone is shared with other revisions (columns.h). */
 #include "server/cache/context.h"
 
 #include <inttypes.h>
@@ -89,6 +90,7 @@ static ew_status declare_tables(ew_task *t, const void *context, const void **va
     EW_TRY(get_ids(t, ctx, from->bundle, from->bundle, d));
     EW_TRY(ctx->read(t, ctx->source, from->bundle, "nodes/0/,members/0/", false, &b));
     EW_TRY(ew_declare_stored_table(t, ctx, d, &b, EW_EDGE_PARTS, &d->edges));
+    EW_TRY(ew_share_edge_memo(t, ctx, &b, d));
     for (int members = 0; members < 2; members++) {
         const char *name = members ? "members" : "nodes";
         ew_table *table = members ? &d->members : &d->nodes;
