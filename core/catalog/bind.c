@@ -59,6 +59,21 @@ static ew_status bind_items(ew_task *t, const ew_input *in, const ew_param *p, j
     return EW_OK;
 }
 
+/* Nodes must be in the graph, unless they are for a model that serves others too. */
+static ew_status bind_nodes(ew_task *t, const ew_input *in, const ew_param *p) {
+    const ew_param *model = ew_param_find((ew_param_lists){ew_own_params(in->algorithm), NULL}, "model");
+    ew_node *nodes;
+    size_t count;
+    if (model && model->type == EW_PARAM_JOB && ew_arg_given(in, "model")) {
+        const ew_result *trained;
+        EW_TRY(ew_arg_job(t, in, "model", &trained));
+        const ew_algorithm *trainer = ew_catalog_find(trained->algorithm);
+        if (trainer && trainer->serves_unknown_nodes)
+            return EW_OK;
+    }
+    return ew_arg_nodes(t, in, p->name, &nodes, &count);
+}
+
 static ew_status bind_list(ew_task *t, const ew_input *in, const ew_param *list) {
     for (const ew_param *p = list; p->name; p++) {
         json_t *value = json_object_get(in->params, p->name);
@@ -69,8 +84,8 @@ static ew_status bind_list(ew_task *t, const ew_input *in, const ew_param *list)
             EW_TRY(ew_arg_columns(t, in, p->name, &(ew_table){0}));
         else if (ew_is_column_param(p))
             EW_TRY(ew_arg_column(t, in, p->name, &column));
-        else if (p->type == EW_PARAM_NODE)
-            EW_TRY(ew_arg_nodes(t, in, p->name, &nodes, &count));
+        else if (p->type == EW_PARAM_NODE && value)
+            EW_TRY(bind_nodes(t, in, p));
         else if (p->type == EW_PARAM_PAIRS && !in->resolver->awaited)
             EW_TRY(ew_arg_pairs(t, in, p->name, &nodes, &targets, &count));
         else if (value)

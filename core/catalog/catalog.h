@@ -93,6 +93,9 @@ struct ew_algorithm {
     /* What apply() can do besides predict for nodes or members, as lists such as "pairs|top": the further parameters
      * of `predict` that it reads, and the further values of `output`. Either may be NULL. */
     const char *apply_params, *apply_outputs;
+
+    /* apply() answers for `nodes` that the graph does not have, so binding lets them pass. */
+    bool serves_unknown_nodes;
 };
 
 /* Defines an entry: `EW_ALGORITHM(pagerank) = {...};`. The linker gathers them, so there is no list to keep. */

@@ -131,17 +131,23 @@ static ew_status inherit_view(ew_task *t, const ew_input *in, const ew_result *m
 
 static ew_status apply_model(ew_task *t, const ew_input *in, const ew_algorithm *trainer, const ew_result *model,
                              ew_result *out) {
-    EW_TRY(inherit_view(t, in, model));
-    EW_TRY(check_graph(t, in, trainer, model));
-
     ew_input applied = *in;
+    ew_dataset *d = ew_copy(t, in->dataset, sizeof *d);
+    if (!d)
+        return ew_failure(t);
+    applied.dataset = d;
+    if (!trainer->view_only)
+        EW_TRY(ew_dataset_load(t, d));
+    EW_TRY(inherit_view(t, &applied, model));
+    EW_TRY(check_graph(t, &applied, trainer, model));
+
     json_t *viewed;
     EW_JSON(t, viewed, json_pack("{s:O}", "direction", ew_arg(in, "direction")));
     if (trainer->view & EW_VIEW_WEIGHTS)
         EW_TRY(ew_json_set(t, viewed, "weight", json_incref(ew_arg(in, "weight"))));
-    EW_TRY(ew_catalog_view(t, trainer, in->dataset, viewed, &applied.spec));
+    EW_TRY(ew_catalog_view(t, trainer, d, viewed, &applied.spec));
     if (!(trainer->view & EW_VIEW_NONE))
-        EW_TRY(ew_view(t, in->dataset, applied.spec, &applied.graph));
+        EW_TRY(ew_view(t, d, applied.spec, &applied.graph));
     applied.seed = (uint64_t)ew_arg_integer(in, "seed");
     return trainer->apply(t, &applied, model, out);
 }
@@ -205,12 +211,12 @@ EW_ALGORITHM(predict) = {
     .params =
         (const ew_param[]){
             {"model", EW_PARAM_JOB, "The job that trained the model.", .required = true},
-            {"nodes", EW_PARAM_NODE, "Answer for these nodes only. A link model gives the `top` links of each.",
-             .list = true},
+            {"nodes", EW_PARAM_NODE,
+             "Answer for these nodes only. A link model or a recommender gives the `top` of each.", .list = true},
             EW_ANSWER_FILTER_PARAM,
             EW_CANDIDATE_FILTER_PARAM,
             {"pairs", EW_PARAM_PAIRS, "Link models: the pairs to score."},
-            {"top", EW_PARAM_INTEGER, "Link models: how many links to give. The default is the training's.",
+            {"top", EW_PARAM_INTEGER, "Link models and recommenders: how many to give. The default is the training's.",
              .range = "[1, 1000000]"},
             {"threshold", EW_PARAM_NUMBER,
              "With two classes: predict `positive` where `score` is at least this, and not where it is the likelier.",
@@ -224,4 +230,5 @@ EW_ALGORITHM(predict) = {
     .rows = EW_ROWS_OTHER,
     .columns = (const ew_field[]){{"COLUMNS", "text", "The same as those of the job that trained the model."}, {0}},
     .run = run_predict,
+    .view_only = true,
 };
