@@ -174,6 +174,14 @@ static bool changes_old_edges(const ew_dataset *more, const json_t *record) {
            (more->weight && !json_is_true(json_object_get(record, "weighted")));
 }
 
+/* A write to the nodes leaves the views in the cache, so with the nodes loaded too, the next request finds all that it
+ * needs. The next write would load them anyway. This one is published already, and must not fail. */
+static void preload_nodes(ew_task *t, ew_context *ctx, int64_t revision) {
+    ew_dataset d;
+    if (ew_load_dataset(t, ctx, revision, false, &d) != EW_OK)
+        ew_task_recover(t);
+}
+
 /* The file is read against the graph as it is now, and applied to the graph as it is once it is locked. */
 ew_status ew_add_to_graph(ew_task *t, const ew_graph_write *w, ew_table_id into, ew_written *written) {
     ew_context *ctx = w->ctx;
@@ -205,7 +213,10 @@ ew_status ew_add_to_graph(ew_task *t, const ew_graph_write *w, ew_table_id into,
     append.sees_all_edges = changes_old_edges(&u.more, before.record);
     EW_TRY((updates ? revise_updating : ew_revise_appending)(t, ctx, before, &append, &after));
     bool only_adds = into == EW_EDGES && !updates && u.more.nodes.count <= 1 && u.more.members.count <= 1;
-    return publish(t, w, before, after, only_adds ? EW_DELETES_NOTHING : EW_DELETES_CELLS, written);
+    EW_TRY(publish(t, w, before, after, only_adds ? EW_DELETES_NOTHING : EW_DELETES_CELLS, written));
+    if (into == EW_NODES && ew_is_roomy(ctx->budget.limit))
+        preload_nodes(t, ctx, after.id);
+    return EW_OK;
 }
 
 /* Conditions are tested first, so they may read the columns that go. */
