@@ -17,8 +17,8 @@ typedef struct {
 } trial;
 
 typedef struct {
-    const ew_holdout_spec *spec;
-    ew_holdout holdout;
+    const ew_event_split *spec;
+    ew_event_parts holdout;
     ew_interactions early; /* without weights */
     double usual_weight;
     ew_verdict spare; /* room for the verdict on a trial */
@@ -194,14 +194,14 @@ static void free_sparse(ew_task *t, const ew_sparse *a) {
     ew_free(t, a->values);
 }
 
-ew_status ew_choose_recommender(ew_task *t, const ew_holdout_spec *spec, const ew_recommender_method *method,
-                                ew_model m, ew_recommender *r, ew_recommender_report *report) {
+ew_status ew_choose_recommender(ew_task *t, const ew_event_split *spec, const ew_recommender_method *method, ew_model m,
+                                ew_recommender *r, ew_recommender_report *report) {
     assert(spec->user_count > 0);
     search s = {spec, .usual_weight = ew_usual_weight(spec->histories, spec->users, spec->user_count)};
     ew_phases phases = ew_phases_begin(t, 6);
     ew_interactions all;
     ew_phase(&phases, "choosing", 4);
-    EW_TRY(ew_hold_out(t, spec, &s.holdout));
+    EW_TRY(ew_hold_out_events(t, spec, &s.holdout));
     EW_TRY(interactions_before(t, &s, EW_CHOOSING_PART, 0, &s.early));
     *report = (ew_recommender_report){s.holdout.kind};
     EW_TRY(list_candidates(t, &s, method, report));

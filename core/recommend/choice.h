@@ -17,12 +17,12 @@ typedef struct {
 } ew_recommender_choice;
 
 typedef struct {
-    ew_holdout_kind holdout;
+    ew_event_split_kind holdout;
     ew_recommender_choice candidates[EW_RECOMMENDER_METHODS]; /* each method that was tried, at its best */
     size_t candidate_count, chosen;
     ew_verdict test, popularity; /* on the testing part; no users if there were none to judge */
 } ew_recommender_report;
 
 /* `method` may be NULL. One that does not fit gives way to the best of the others, with a note. There must be users. */
-ew_status ew_choose_recommender(ew_task *t, const ew_holdout_spec *spec, const ew_recommender_method *method,
-                                ew_model m, ew_recommender *r, ew_recommender_report *report);
+ew_status ew_choose_recommender(ew_task *t, const ew_event_split *spec, const ew_recommender_method *method, ew_model m,
+                                ew_recommender *r, ew_recommender_report *report);

@@ -15,8 +15,8 @@ enum {
 static const double CHOOSING_SHARE = 0.1;
 
 typedef struct {
-    const ew_holdout_spec *spec;
-    ew_holdout_kind kind;
+    const ew_event_split *spec;
+    ew_event_split_kind kind;
     double moments[EW_ALL_PARTS]; /* at which each part begins */
     uint8_t *parts, *matched;
     uint8_t *can_judge; /* for each user, a bit for each part */
@@ -135,7 +135,7 @@ static size_t count_judged(const dealing *d, ew_event_part part) {
 }
 
 static ew_status deal(ew_task *t, dealing *d, bool *enough) {
-    const ew_holdout_spec *spec = d->spec;
+    const ew_event_split *spec = d->spec;
     ew_pieces pieces = ew_pieces_of(spec->user_count, USERS_A_PIECE);
     if (d->kind == EW_BY_MOMENT)
         EW_TRY(find_moments(t, d));
@@ -166,7 +166,7 @@ static ew_status sample_judged(ew_task *t, const dealing *d, ew_event_part part,
     return EW_OK;
 }
 
-ew_status ew_hold_out(ew_task *t, const ew_holdout_spec *spec, ew_holdout *holdout) {
+ew_status ew_hold_out_events(ew_task *t, const ew_event_split *spec, ew_event_parts *holdout) {
     const ew_histories *h = spec->histories;
     size_t events = spec->user_count ? h->offsets[spec->users[spec->user_count - 1] + 1] : 0;
     dealing d = {spec, h->times && events ? EW_BY_MOMENT : EW_AT_RANDOM};
@@ -178,7 +178,7 @@ ew_status ew_hold_out(ew_task *t, const ew_holdout_spec *spec, ew_holdout *holdo
         if (enough || d.kind == EW_AT_RANDOM)
             break;
     }
-    *holdout = (ew_holdout){d.kind, d.parts};
+    *holdout = (ew_event_parts){d.kind, d.parts};
     EW_TRY(sample_judged(t, &d, EW_CHOOSING_PART, MOST_TO_CHOOSE_BY, &holdout->judged[EW_CHOOSING_PART]));
     EW_TRY(sample_judged(t, &d, EW_TESTING_PART, MOST_TO_TEST_BY, &holdout->judged[EW_TESTING_PART]));
     ew_free(t, d.matched);

@@ -7,7 +7,7 @@
 
 #include "core/recommend/profiles.h"
 
-typedef enum { EW_BY_MOMENT, EW_BY_LATEST, EW_AT_RANDOM } ew_holdout_kind;
+typedef enum { EW_BY_MOMENT, EW_BY_LATEST, EW_AT_RANDOM } ew_event_split_kind;
 
 typedef struct {
     const ew_histories *histories;
@@ -16,7 +16,7 @@ typedef struct {
     bool symmetric; /* the graph is one-sided, and each edge is an event of both its ends */
     double test;    /* the share of the events to test on; a tenth is taken to choose on */
     uint64_t seed;
-} ew_holdout_spec;
+} ew_event_split;
 
 /* Users who can be judged on a part: they have something before it, and something new in it. */
 typedef struct {
@@ -25,13 +25,13 @@ typedef struct {
 } ew_judged_users;
 
 typedef struct {
-    ew_holdout_kind kind;
+    ew_event_split_kind kind;
     const uint8_t *parts; /* an ew_event_part for each event */
     ew_judged_users judged[EW_ALL_PARTS];
-} ew_holdout;
+} ew_event_parts;
 
 /* Cost: linear in the events, times a binary search if they are symmetric. */
-ew_status ew_hold_out(ew_task *t, const ew_holdout_spec *spec, ew_holdout *holdout);
+ew_status ew_hold_out_events(ew_task *t, const ew_event_split *spec, ew_event_parts *holdout);
 
 /* The part in which u first has the item, or EW_ALL_PARTS. */
 ew_event_part ew_first_part(const ew_histories *h, const uint8_t *parts, ew_node u, uint32_t item);

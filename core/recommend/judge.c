@@ -25,7 +25,7 @@ ew_user_mean ew_lead_over(const ew_verdict *one, const ew_verdict *other) {
     return mean_of(lead);
 }
 
-ew_status ew_judge(ew_task *t, const ew_recommender *r, const ew_histories *h, const ew_holdout *holdout,
+ew_status ew_judge(ew_task *t, const ew_recommender *r, const ew_histories *h, const ew_event_parts *holdout,
                    ew_event_part part, ew_verdict *verdict) {
     ew_judged_users judged = holdout->judged[part];
     assert(judged.count > 0);

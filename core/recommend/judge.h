@@ -19,7 +19,7 @@ typedef struct {
 } ew_verdict;
 
 /* The recommender must have been fitted to the earlier parts only, and the part must have users to judge. */
-ew_status ew_judge(ew_task *t, const ew_recommender *r, const ew_histories *h, const ew_holdout *holdout,
+ew_status ew_judge(ew_task *t, const ew_recommender *r, const ew_histories *h, const ew_event_parts *holdout,
                    ew_event_part part, ew_verdict *verdict);
 
 /* By how much the first has the higher NDCG, user by user. Both are on one part. */

@@ -42,7 +42,7 @@ static ew_status load_sides(ew_task *t, const ew_input *in, ew_model m, const ew
     return ew_histories_of(t, in->dataset, &spec, &source->histories);
 }
 
-static ew_status list_active_users(ew_task *t, const ew_input *in, const ew_sides *sides, ew_holdout_spec *spec) {
+static ew_status list_active_users(ew_task *t, const ew_input *in, const ew_sides *sides, ew_event_split *spec) {
     ew_node *users;
     EW_NEW(t, users, in->dataset->nodes.rows);
     for (ew_node u = 0; u < in->dataset->nodes.rows; u++)
@@ -88,7 +88,7 @@ static ew_status note_doubts(ew_task *t, const ew_input *in, const ew_recommende
                : ew_note(t, "The model does not beat its baseline, the popular items, by three standard errors.");
 }
 
-static ew_status summarize(ew_task *t, const ew_sides *sides, const ew_holdout_spec *spec,
+static ew_status summarize(ew_task *t, const ew_sides *sides, const ew_event_split *spec,
                            const ew_recommender_report *report, ew_result *out) {
     static const char *const holdouts[] = {"moment", "latest", "random"};
     const ew_recommender_choice *chosen = &report->candidates[report->chosen];
@@ -131,8 +131,8 @@ static ew_status run_recommend(ew_task *t, const ew_input *in, ew_result *out) {
     EW_TRY(record_type(t, in, "target_type", sides.target_type));
     EW_TRY(save_sides(t, in, &sides, out->model));
     EW_TRY(load_sides(t, in, out->model, time, &source));
-    ew_holdout_spec spec = {source.histories, .symmetric = sides.one_sided && sides.both_ways,
-                            .test = ew_arg_number(in, "test"), .seed = in->seed};
+    ew_event_split spec = {source.histories, .symmetric = sides.one_sided && sides.both_ways,
+                           .test = ew_arg_number(in, "test"), .seed = in->seed};
     EW_TRY(list_active_users(t, in, &sides, &spec));
 
     ew_phases phases = ew_phases_begin(t, 5);
@@ -177,7 +177,8 @@ EW_ALGORITHM(recommend) = {
         "`ease` predicts each item from all others by ridge regression (Steck 2019). It inverts a matrix of the "
         "users or of the items, whichever are fewer: `auto` tries it up to about 12,000, and it can be asked for up to "
         "about 20,000. `als` fits 64 factors (Hu, Koren and Volinsky 2008). `rp3` follows walks of three steps, and "
-        "discounts popular items (Paudel et al. 2016); each item keeps its 200 best others. `popularity` scores an "
+        "discounts popular items (Paudel et al. 2016); each item keeps its 200 best others, or 100 from two million "
+        "edges on. `popularity` scores an "
         "item by the share of the users who have it. A method that would not fit in a third of the memory gives way to "
         "the best of the others, with a note. Equal scores go by popularity.\n\n"
         "A tenth of the edges is held out to choose the method and its settings on. That includes whether an item "

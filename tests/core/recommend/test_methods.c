@@ -138,8 +138,9 @@ static void ease_is_its_closed_form_on_either_side(void **state) {
 
 static void rp3_is_three_steps_of_a_walk(void **state) {
     ew_task *t = *state;
-    for (size_t shape = 0; shape < 2; shape++) {
-        shop *s = shop_of(t, shape, shapes[shape][0], shapes[shape][1], shapes[shape][2], false);
+    const size_t sizes[][3] = {{40, 15, 150}, {15, 90, 200}, {250, 500, 600}}; /* in the last, few items are reached */
+    for (size_t shape = 0; shape < EW_COUNT(sizes); shape++) {
+        shop *s = shop_of(t, shape, sizes[shape][0], sizes[shape][1], sizes[shape][2], false);
         size_t n = s->items;
         double *x = dense_profiles(t, s, 0), *onward = dense_profiles(t, s, 0),
                *degrees = must_alloc(t, n, sizeof(double));
@@ -238,9 +239,9 @@ static void als_ranks_as_if_it_scored_every_item(void **state) {
 static void the_parts_follow_one_another_in_time(void **state) {
     ew_task *t = *state;
     shop *s = shop_of(t, 7, 100, 80, 3000, false);
-    ew_holdout holdout;
+    ew_event_parts holdout;
     double first[EW_ALL_PARTS] = {INFINITY, INFINITY, INFINITY}, last[EW_ALL_PARTS] = {0}, sizes[EW_ALL_PARTS] = {0};
-    assert_ok(ew_hold_out(t, &(ew_holdout_spec){s->h, s->everyone, s->users, .test = 0.2}, &holdout));
+    assert_ok(ew_hold_out_events(t, &(ew_event_split){s->h, s->everyone, s->users, .test = 0.2}, &holdout));
     assert_int_equal(holdout.kind, EW_BY_MOMENT);
     for (size_t e = 0; e < 3000; e++) {
         uint8_t part = holdout.parts[e];
@@ -256,7 +257,7 @@ static void the_parts_follow_one_another_in_time(void **state) {
 /* The times decide the kind: rising, rising within each user but far apart, and all the same. */
 static void an_edge_is_hidden_from_both_its_ends(void **state) {
     ew_task *t = *state;
-    for (ew_holdout_kind kind = EW_BY_MOMENT; kind <= EW_AT_RANDOM; kind++) {
+    for (ew_event_split_kind kind = EW_BY_MOMENT; kind <= EW_AT_RANDOM; kind++) {
         shop *s = shop_of(t, kind, 400, 400, 2000, true);
         double *times = ew_table_find(&s->d.edges, "time")->values;
         ew_node *from = s->d.edges.columns[0].values, *to = s->d.edges.columns[1].values;
@@ -265,10 +266,10 @@ static void an_edge_is_hidden_from_both_its_ends(void **state) {
             to[e] = (ew_node)(e / 100 * 20 + (e + 1 + e / 20 % 5) % 20);
             times[e] = kind == EW_BY_LATEST ? (double)e : 0;
         }
-        ew_holdout holdout;
+        ew_event_parts holdout;
         assert_ok(
             ew_histories_of(t, &s->d, &(ew_history_spec){s->d.node_ids, "", EW_UNDIRECTED, .time = "time"}, &s->h));
-        assert_ok(ew_hold_out(t, &(ew_holdout_spec){s->h, s->everyone, s->users, true, 0.1}, &holdout));
+        assert_ok(ew_hold_out_events(t, &(ew_event_split){s->h, s->everyone, s->users, true, 0.1}, &holdout));
         assert_int_equal(holdout.kind, kind);
         for (size_t e = 0; e < 2000; e++)
             assert_int_equal(ew_first_part(s->h, holdout.parts, from[e], to[e]),
@@ -292,8 +293,8 @@ static void the_measures_are_their_definitions(void **state) {
     assert_ok(ew_interactions_of(t, &(ew_profile_spec){h, parts, EW_TESTING_PART}, users, 4, &x));
     assert_ok(ew_model_new(t, EW_MODEL_VERSION, &m));
     assert_ok(ew_recommender_train(t, &(ew_recommender_fit){&x}, m, &r));
-    assert_ok(ew_judge(t, &r, h, &(ew_holdout){.parts = parts, .judged[EW_TESTING_PART] = {users, 1}}, EW_TESTING_PART,
-                       &verdict));
+    assert_ok(ew_judge(t, &r, h, &(ew_event_parts){.parts = parts, .judged[EW_TESTING_PART] = {users, 1}},
+                       EW_TESTING_PART, &verdict));
     assert_float_equal(verdict.ndcg.mean, (1 / log2(3) + 0.5) / (1 + 1 / log2(3)), 1e-6);
     assert_true(verdict.recall.mean == 1 && verdict.coverage == 0.75 && verdict.pairs == 2);
 }
