@@ -3,6 +3,7 @@
  * It goes by the parameters' types, and never by the name of an algorithm. */
 #include "core/base/did_you_mean.h"
 #include "core/catalog/args.h"
+#include "core/catalog/feature_items.h"
 #include "core/catalog/filters.h"
 
 static ew_status bind_job(ew_task *t, const ew_input *in, json_t *name) {
@@ -12,7 +13,7 @@ static ew_status bind_job(ew_task *t, const ew_input *in, json_t *name) {
 }
 
 static bool may_be_item(const ew_param *p, const ew_algorithm *algorithm) {
-    return algorithm && (p->whole_results || algorithm->rows == EW_ROW_PER_NODE);
+    return algorithm && (p->whole_results || ew_can_be_feature(algorithm));
 }
 
 static ew_status bind_feature(ew_task *t, const ew_input *in, const ew_param *p, json_t *item) {

@@ -55,6 +55,18 @@ static void times_must_rise(void **state) {
         assert_status(run(text_of("cycles?time=time&edge_columns=amount,memo&format=%s", formats[i])), 200);
 }
 
+static void counts_of_cycles_are_features(void **state) {
+    upload(payments, true);
+    const char *item = "{\"algorithm\": \"cycles\", \"params\": {\"time\": \"time\"}}";
+    const reply *r = POST(text_of("{\"features\": [%s], \"k\": 2}", item), "/v1/graphs/g/run/kmeans");
+    assert_status(r, 200);
+    assert_true(number_in(r, "rows.0.cluster") == number_in(r, "rows.2.cluster"));
+    assert_true(number_in(r, "rows.0.cluster") != number_in(r, "rows.3.cluster"));
+    assert_problem(POST("{\"features\": [{\"algorithm\": \"cycles\", \"params\": {\"by\": \"cycle\"}}], \"k\": 2}",
+                        "/v1/graphs/g/run/kmeans"),
+                   400, "invalid_parameter", "by=node");
+}
+
 static void bad_questions_about_cycles_are_refused(void **state) {
     upload(payments, true);
     assert_problem(run("cycles?max_length=0"), 400, "invalid_parameter", "max_length");
@@ -119,7 +131,7 @@ static void exponential_answers_are_refused_or_stopped(void **state) {
     assert_json(run("cycles?max_length=3"), "summary.cycles", "109620");
 }
 
-API_TESTS(API_TEST(each_cycle_is_listed_once), API_TEST(times_must_rise),
+API_TESTS(API_TEST(each_cycle_is_listed_once), API_TEST(times_must_rise), API_TEST(counts_of_cycles_are_features),
           API_TEST(bad_questions_about_cycles_are_refused), API_TEST(an_order_or_a_cycle_is_shown),
           API_TEST(trusses_and_cliques_ignore_direction_loops_and_repeats),
           API_TEST(exponential_answers_are_refused_or_stopped))
