@@ -12,7 +12,7 @@ enum { GRAIN = 1 << 16, AHEAD = 16 };
  * that the dataset lacks. */
 typedef struct {
     const ew_dataset *dataset, *more;
-    bool both_ways;
+    ew_edge_update how;
     size_t *node_of; /* for each node of `more` */
     ew_node *sources, *targets;
     ew_graph pairs;
@@ -54,7 +54,7 @@ static void find_pairs(void *context, ew_piece piece) {
             __builtin_prefetch(ew_neighbors(g, first_end(d, e + AHEAD)));
         }
         m->found[e] = entry_of(g, first_end(d, e), second_end(d, e));
-        if (m->found[e] == EW_NO_ROW && m->both_ways && d->directed)
+        if (m->found[e] == EW_NO_ROW && m->how.both_ways && d->directed)
             m->found[e] = entry_of(g, second_end(d, e), first_end(d, e));
     }
 }
@@ -71,50 +71,70 @@ static bool cells_equal(const ew_column *c, size_t a, size_t b) {
             memcmp(c->indices + at, c->indices + other, length * sizeof *c->indices) == 0);
 }
 
-static ew_status require_agreement(ew_task *t, const matching *m, const size_t *rows, size_t count, size_t edges) {
-    const ew_dataset *more = m->more;
-    for (const ew_column *c = more->edges.columns + 2; c < more->edges.columns + more->edges.count; c++)
-        for (size_t i = 1; i < count; i++)
-            if (!cells_equal(c, rows[0], rows[i]))
-                return ew_fail(t, EW_INVALID_INPUT,
-                               "The pair '%.*s', '%.*s' has %zu rows that differ in '%.120s', and %zu edge%s. Give one "
-                               "row for each pair, or one for each of its edges.",
-                               EW_SHOW(ew_string(&more->node_ids, ew_sources(more)[rows[0]])),
-                               EW_SHOW(ew_string(&more->node_ids, ew_targets(more)[rows[0]])), count, c->name, edges,
-                               edges == 1 ? "" : "s");
-    return EW_OK;
-}
-
 /* What is known of each pair while edges are given their rows. */
 typedef struct {
     uint32_t edges, taken;
 } tally;
 
-/* Turns entries into rows, and counts the rows that no edge takes. */
-static ew_status assign_rows(ew_task *t, const matching *m, size_t *unused) {
-    const uint64_t *offsets = m->rows_of.offsets;
-    size_t edges = m->dataset->edges.rows, *found = m->found;
-    bool in_order = false;
-    tally *tallies;
-    EW_NEW(t, tallies, ew_entries(&m->pairs));
-    for (size_t e = 0; e < edges; e++)
-        if (found[e] != EW_NO_ROW)
-            tallies[found[e]].edges++;
-    for (size_t pair = 0; pair < ew_entries(&m->pairs); pair++) {
-        size_t count = offsets[pair + 1] - offsets[pair], has = tallies[pair].edges;
-        *unused += has ? 0 : count;
-        in_order |= count > 1 && count == has;
-        if (count > 1 && has > 0 && count != has)
-            EW_TRY(require_agreement(t, m, m->rows_of.rows + offsets[pair], count, has));
-    }
-    for (size_t e = 0; e < edges; e++) {
+static size_t rows_in(const matching *m, size_t pair) {
+    return m->rows_of.offsets[pair + 1] - m->rows_of.offsets[pair];
+}
+
+/* A column in which the rows of a pair differ, or NULL. */
+static const ew_column *disagreement(const matching *m, size_t pair) {
+    const ew_table *given = &m->more->edges;
+    const size_t *rows = m->rows_of.rows + m->rows_of.offsets[pair];
+    for (const ew_column *c = given->columns + 2; c < given->columns + given->count; c++)
+        for (size_t i = 1; i < rows_in(m, pair); i++)
+            if (!cells_equal(c, rows[0], rows[i]))
+                return c;
+    return NULL;
+}
+
+static ew_status refuse_pair(ew_task *t, const matching *m, size_t pair, size_t edges) {
+    const ew_dataset *more = m->more;
+    size_t row = m->rows_of.rows[m->rows_of.offsets[pair]];
+    return ew_fail(
+        t, EW_INVALID_INPUT, "The pair '%.*s', '%.*s' has %zu rows that differ in '%.120s', and %zu edge%s. %s",
+        EW_SHOW(ew_string(&more->node_ids, ew_sources(more)[row])),
+        EW_SHOW(ew_string(&more->node_ids, ew_targets(more)[row])), rows_in(m, pair), disagreement(m, pair)->name,
+        edges, edges == 1 ? "" : "s",
+        rows_in(m, pair) == edges
+            ? "To tell which is whose, list all rows in the order of the edges, as with ORDER BY edges.rowid."
+            : "Give one row for each pair, or one for each of its edges.");
+}
+
+/* Turns entries into rows. Says whether those of the pairs with a row for each edge follow the order of the edges. */
+static bool take_rows(const matching *m, tally *tallies) {
+    size_t *found = m->found, least = 0;
+    bool in_order = true;
+    for (size_t e = 0; e < m->dataset->edges.rows; e++) {
         size_t pair = found[e];
         if (pair == EW_NO_ROW)
             continue;
-        size_t next = in_order && offsets[pair + 1] - offsets[pair] == tallies[pair].edges ? tallies[pair].taken++ : 0;
-        found[e] = m->rows_of.rows[offsets[pair] + next];
+        bool one_each = rows_in(m, pair) == tallies[pair].edges;
+        found[e] = m->rows_of.rows[m->rows_of.offsets[pair] + (one_each ? tallies[pair].taken++ : 0)];
+        in_order &= !one_each || found[e] >= least;
+        least = one_each ? found[e] : least;
     }
-    return in_order ? ew_note(t, "The rows of a repeated pair were given to its edges in their order.") : ew_check(t);
+    return in_order;
+}
+
+static ew_status assign_rows(ew_task *t, const matching *m) {
+    size_t unused = 0;
+    tally *tallies;
+    EW_NEW(t, tallies, ew_entries(&m->pairs));
+    for (size_t e = 0; e < m->dataset->edges.rows; e++)
+        if (m->found[e] != EW_NO_ROW)
+            tallies[m->found[e]].edges++;
+    bool in_order = take_rows(m, tallies) || m->how.any_order;
+    for (size_t pair = 0; pair < ew_entries(&m->pairs); pair++) {
+        size_t count = rows_in(m, pair), edges = tallies[pair].edges;
+        unused += edges ? 0 : count;
+        if (count > 1 && edges > 0 && (count != edges || !in_order) && disagreement(m, pair))
+            return refuse_pair(t, m, pair, edges);
+    }
+    return unused ? ew_note(t, "Rows whose pair is no edge of the graph were left out: %zu.", unused) : ew_check(t);
 }
 
 /* Rows that list the edges just as they are stored need no search. */
@@ -130,7 +150,7 @@ static bool lists_the_edges(const matching *m) {
 
 static ew_status match_rows(ew_task *t, matching *m) {
     const ew_dataset *d = m->dataset;
-    size_t rows = m->more->edges.rows, unused = 0;
+    size_t rows = m->more->edges.rows;
     EW_TRY(ew_join_rows(t, ew_keys_of_ids(m->more->node_ids), ew_keys_of_nodes(d, NULL, d->nodes.rows), &m->node_of));
     EW_NEW(t, m->sources, rows);
     EW_NEW(t, m->targets, rows);
@@ -144,8 +164,7 @@ static ew_status match_rows(ew_task *t, matching *m) {
     EW_TRY(ew_graph_from_edges(t, &list, &m->pairs));
     EW_TRY(ew_edge_rows_of(t, &list, &m->pairs, &m->rows_of));
     EW_TRY(ew_for(t, ew_pieces_of(d->edges.rows, GRAIN), find_pairs, m));
-    EW_TRY(assign_rows(t, m, &unused));
-    return unused ? ew_note(t, "Rows whose pair is no edge of the graph were left out: %zu.", unused) : EW_OK;
+    return assign_rows(t, m);
 }
 
 /* Marks in `taken` the cells that are to stay as they are, and says whether there are any. */
@@ -177,7 +196,7 @@ ew_status ew_update_edges(ew_task *t, ew_dataset *d, const ew_dataset *more, ew_
     if (more->edges.count == 2)
         return ew_fail_param(t, EW_INVALID_INPUT, "update", "There is no column to set, besides the two ends.");
     ew_dataset with_ends = *d;
-    matching m = {&with_ends, more, how.both_ways};
+    matching m = {&with_ends, more, how};
     size_t lacking = 0;
     EW_TRY(ew_dataset_load_ends(t, &with_ends));
     EW_NEW(t, m.found, d->edges.rows);

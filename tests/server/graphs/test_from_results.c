@@ -157,6 +157,12 @@ static void a_query_over_the_edges_updates_each_row(void **state) {
     ask("bank", "SELECT source, target, amount AS twice FROM edges WHERE amount < 45");
     assert_status(POST(NULL, BANK "/edges?job=q&update=true"), 200);
     assert_string_equal(csv("bank", "edges", "twice"), "twice\n10\n20\n30\n40\n100\n120\n");
+    const char *ranked = "SELECT source, target, rank() OVER (ORDER BY amount DESC) AS twice FROM edges";
+    ask("bank", ranked);
+    assert_problem(POST(NULL, BANK "/edges?job=q&update=true"), 422, "invalid_input", "ORDER BY edges.rowid");
+    ask("bank", text_of("%s WHERE amount < 60 ORDER BY edges.rowid", ranked));
+    assert_status(POST(NULL, BANK "/edges?job=q&update=true"), 200);
+    assert_string_equal(csv("bank", "edges", "twice"), "twice\n5\n4\n3\n2\n1\n120\n");
 }
 
 static void a_result_becomes_a_graph_or_more_edges(void **state) {
