@@ -152,7 +152,7 @@ static ew_status revise_updating(ew_task *t, ew_context *ctx, ew_revision before
             EW_TRY(ew_column_load(t, ew_table_find(&d.edges, c->name)));
     if (!u->result)
         EW_TRY(ew_reconcile_types(t, &d.edges, given));
-    ew_edge_update how = {is_set(u->args, "clear"), u->result && ew_result_is_undirected(u->result)};
+    ew_edge_update how = {is_set(u->args, "clear"), u->result && ew_result_is_undirected(u->result), !u->result};
     EW_TRY(ew_update_edges(t, &d, &u->more, how));
     return ew_revise_columns(t, ctx, before, &d, append->read_as, append->choices, after);
 }

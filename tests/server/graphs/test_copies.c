@@ -3,6 +3,7 @@
 
 #include "tests/support/api.h"
 #include "tests/support/sanitizers.h"
+#include "tests/support/teams.h"
 
 static const char *exported(const char *graph) {
     return text_of("%s%s", GET("/v1/graphs/%s/nodes?format=csv", graph)->body,
@@ -145,6 +146,19 @@ static void what_is_refused_changes_nothing(void **state) {
     assert_true(number_in(assert_status(send_request(copy), 201), "revision") == revision);
 }
 
+static void a_token_cannot_take_what_it_may_not_see(void **state) {
+    const char *id = string_in(POST(NULL, "/v1/graphs/karate/run/degree?name=degrees"), "job");
+    restart_with_token(SIGTERM, "");
+    const char *red = make_token("'name': 'red', 'access': 'write', 'prefix': 'red.'");
+    assert_status(send_as(red, "PUT", "/v1/graphs/red.g?graph=karate", NULL), 404);
+    assert_status(send_as(red, "PUT", "/v1/graphs/red.g?job=degrees", NULL), 404);
+    assert_status(send_as(red, "PUT", text_of("/v1/graphs/red.g?job=%s", id), NULL), 404);
+    assert_status(send_as(OPERATOR, "PUT", "/v1/graphs/red.g?graph=karate", NULL), 201);
+    assert_status(send_as(red, "POST", "/v1/graphs/red.g/nodes?job=degrees", NULL), 404);
+    assert_status(send_as(red, "PUT", "/v1/graphs/red.h?graph=red.g", NULL), 201);
+}
+
 API_TESTS(API_TEST(a_filtered_run_equals_the_run_on_the_copy), API_TEST(removing_what_matches_leaves_what_a_copy_keeps),
           API_TEST(a_copy_outlives_its_original_and_grows_apart), API_TEST(members_are_copied_and_removed_by_condition),
-          API_TEST(columns_are_removed), API_TEST(what_is_refused_changes_nothing))
+          API_TEST(columns_are_removed), API_TEST(what_is_refused_changes_nothing),
+          API_TEST(a_token_cannot_take_what_it_may_not_see))
