@@ -11,15 +11,18 @@
 #include "core/learn/tasks/classification.h"
 
 /* clang-format off */
+#define EW_CLASS_PARAMS                                                                                                \
+    {"class_weight", EW_PARAM_TEXT, "`balanced` makes a rare class count as much in training as a common one.",        \
+     .default_value = "none", .choices = "none|balanced"},                                                             \
+    {"positive", EW_PARAM_TEXT, "With two classes, the one that `score` is about. The default is the rarer."}
+
 #define EW_CLASSIFIER_PARAMS                                                                                           \
     EW_FEATURE_PARAMS,                                                                                                 \
     EW_LABEL_PARAM,                                                                                                    \
     {"multilabel", EW_PARAM_BOOL,                                                                                      \
      "Whether `a|b` is two labels, or the name of one class. By default it is two, with a note."},                     \
     EW_SPLIT_PARAMS,                                                                                                   \
-    {"class_weight", EW_PARAM_TEXT, "`balanced` makes a rare class count as much in training as a common one.",        \
-     .default_value = "none", .choices = "none|balanced"},                                                             \
-    {"positive", EW_PARAM_TEXT, "With two classes, the one that `score` is about. The default is the rarer."}
+    EW_CLASS_PARAMS
 
 #define EW_CLASSIFIER_COLUMNS                                                                                          \
     {"label", "text", "What the node is known to be, in the type of the label column."},                               \
@@ -29,7 +32,7 @@
     {"score", "number", "With two classes: the probability of `positive`."}
 
 #define EW_CLASSIFIER_METRICS                                                                                          \
-    {"accuracy", "object", "The share of nodes predicted exactly. Like every score, it is `{train, val, test}`."},     \
+    {"accuracy", "object", "The share of rows predicted exactly. Like every score, it is `{train, val, test}`."},      \
     {"micro_f1", "object", "F1 over all labels together."},                                                            \
     {"macro_f1", "object", "The mean of each class's F1."},                                                            \
     {"micro_f1_at_k", "object", "Micro F1 when each node is given as many of its likeliest labels as it truly has."},  \
@@ -38,9 +41,9 @@
     {"average_precision", "object", "With two classes: the mean precision at which positives are found."},             \
     {"majority_baseline", "number", "The test accuracy of always answering the commonest training class."},            \
     EW_UNCERTAINTY_METRICS,                                                                                            \
-    {"positives", "object", "With two classes: how many of the nodes in `counts` are `positive`."},                    \
+    {"positives", "object", "With two classes: how many of the rows in `counts` are `positive`."},                     \
     {"classes", "list", "The classes, in the order of `confusion`."},                                                  \
-    {"confusion", "list", "With one label a node: test nodes counted by true class (rows) and prediction (columns)."}
+    {"confusion", "list", "With one label a row: test rows counted by true class (rows) and prediction (columns)."}
 /* clang-format on */
 
 typedef struct {

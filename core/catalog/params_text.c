@@ -54,11 +54,11 @@ static ew_status parse_json(ew_task *t, const ew_param *p, const char *text, jso
     return EW_OK;
 }
 
-/* Appends the items of one value of a list. Features and pairs may be written as JSON; anything else is split at
- * commas. */
+/* Appends the items of one value of a list. Features, pairs and objects may be written as JSON; anything else is split
+ * at commas. */
 static ew_status add_items(ew_task *t, const ew_param *p, const char *text, json_t *items) {
     json_t *parsed = NULL;
-    if (p->type == EW_PARAM_FEATURE || p->type == EW_PARAM_PAIRS)
+    if (p->type == EW_PARAM_FEATURE || p->type == EW_PARAM_PAIRS || p->type == EW_PARAM_OBJECT)
         EW_TRY(parse_json(t, p, text, &parsed));
     if (parsed) {
         int failed = json_is_array(parsed) ? json_array_extend(items, parsed) : json_array_append(items, parsed);

@@ -1,31 +1,20 @@
 #include "core/catalog/classifier.h"
 #include "core/catalog/explain.h"
 
-/* Two classes have one raw score, which is the logit of the second against the first. */
-static ew_status as_logits(ew_task *t, const ew_matrix *scores, ew_matrix *logits) {
-    *logits = *scores;
-    if (scores->columns > 1)
-        return EW_OK;
-    EW_TRY(ew_matrix_new(t, scores->rows, 2, logits));
-    for (size_t row = 0; row < scores->rows; row++)
-        ew_matrix_row(logits, row)[1] = scores->values[row];
-    return EW_OK;
-}
-
 static ew_status run_node_classification(ew_task *t, const ew_input *in, ew_result *out) {
     ew_classifier c;
     ew_matrix scores, logits;
     EW_TRY(ew_classifier_read_labels(t, in, &c.task));
     ew_target target = {c.task.label->name, &c.task.truth, c.task.role, &c.task.examples};
     EW_TRY(ew_train_node_model(t, in, &target, &c.task.examples, 1, out, &scores));
-    EW_TRY(as_logits(t, &scores, &logits));
+    EW_TRY(ew_logits_of_scores(t, &scores, &logits));
     return ew_classifier_report(t, &c, &logits, out);
 }
 
 static ew_status answer(ew_task *t, const ew_input *in, const ew_result *trained, const ew_node *nodes,
                         const ew_matrix *scores, ew_result *out) {
     ew_matrix logits;
-    EW_TRY(as_logits(t, scores, &logits));
+    EW_TRY(ew_logits_of_scores(t, scores, &logits));
     return ew_classifier_answer(t, in, trained, nodes, &logits, out);
 }
 

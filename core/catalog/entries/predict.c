@@ -65,7 +65,7 @@ static bool describes_model(const ew_input *in) {
 
 /* A parameter of the request that means nothing to this kind of model, or NULL. */
 static const char *idle_parameter(const ew_input *in, const ew_algorithm *trainer) {
-    static const char *const optional[] = {"pairs", "top", "candidate_filter"};
+    static const char *const optional[] = {"pairs", "edges", "top", "candidate_filter"};
     if (!wants(in, "predictions") && !describes_model(in) &&
         !is_listed(trainer->apply_outputs, ew_arg_text(in, "output")))
         return "output";
@@ -81,7 +81,7 @@ static const char *idle_parameter(const ew_input *in, const ew_algorithm *traine
 
 /* A parameter that means nothing to the output that is asked for, or NULL. */
 static const char *parameter_without_output(const ew_input *in) {
-    static const char *const choose_rows[] = {"nodes", "pairs", "top", "answer_filter", "candidate_filter"};
+    static const char *const choose_rows[] = {"nodes", "pairs", "edges", "top", "answer_filter", "candidate_filter"};
     for (size_t i = 0; describes_model(in) && i < EW_COUNT(choose_rows); i++)
         if (ew_arg_given(in, choose_rows[i]))
             return choose_rows[i];
@@ -94,10 +94,11 @@ static ew_status check_request(ew_task *t, const ew_input *in, const ew_algorith
         return ew_fail_param(t, EW_INVALID_PARAMETER, "model", "The job in 'model' ran %s, which trains no model.",
                              trainer->name);
     if (wants(in, "contributions") && !is_listed(trainer->apply_outputs, "contributions"))
-        return ew_fail_param(t, EW_INVALID_PARAMETER, "output",
-                             "A model from %s has no contributions: networks and kernels mix their features. Linear "
-                             "models and trees, from node_classification or node_regression, have them.",
-                             trainer->name);
+        return ew_fail_param(
+            t, EW_INVALID_PARAMETER, "output",
+            "A model from %s has no contributions: networks and kernels mix their features. Linear "
+            "models and trees, from node_classification, node_regression or edge_classification, have them.",
+            trainer->name);
     if (idle)
         return ew_fail_param(t, EW_INVALID_PARAMETER, idle, "'%s' does not apply to a model from %s.", idle,
                              trainer->name);
@@ -201,6 +202,9 @@ EW_ALGORITHM(predict) = {
         "counts as one feature. `value` is the unscaled number of a named or structural feature, and else null. A node "
         "column with the name of a structural feature, such as `degree`, is shown as `degree_`. At "
         "most ten million rows are given, so on a large graph list `nodes`.\n\n"
+        "A model from `edge_classification` answers for `edges`, or else for the stored edges: all, or those at "
+        "`nodes`. Its contributions have `source`, `target`, `time` and `edge`, which counts the answered edges from "
+        "0, in place of `node`.\n\n"
         "`output=thresholds` is for two classes. Its rows `threshold`, `alerts`, `precision` and `recall` say what "
         "would happen among the `val` and `test` labels of the training if every `score` of at least `threshold` were "
         "an alert. There is a row for each score, or at most 1,000, which lie densest where alerts are few.\n\n"
@@ -215,6 +219,10 @@ EW_ALGORITHM(predict) = {
              "Answer for these nodes only. A link model or a recommender gives the `top` of each.", .list = true},
             EW_ANSWER_FILTER_PARAM,
             EW_CANDIDATE_FILTER_PARAM,
+            {"edges", EW_PARAM_OBJECT,
+             "`edge_classification`: edges that are not stored yet, each with `source`, `target` and its columns by "
+             "name. They are scored as if they had been appended, so the later among them see the earlier.",
+             .list = true},
             {"pairs", EW_PARAM_PAIRS, "Link models: the pairs to score."},
             {"top", EW_PARAM_INTEGER, "Link models and recommenders: how many to give. The default is the training's.",
              .range = "[1, 1000000]"},
@@ -224,8 +232,9 @@ EW_ALGORITHM(predict) = {
             {"output", EW_PARAM_TEXT,
              "`contributions` explains the predictions, `thresholds` helps to choose a `threshold`, and `weights` "
              "lists the model. For `gat`, `attention` gives the columns `source`, `target`, `layer`, `head` and "
-             "`weight`.",
-             .default_value = "predictions", .choices = "predictions|attention|contributions|thresholds|weights"},
+             "`weight`. For `edge_classification`, `features` gives what each edge's past looked like.",
+             .default_value = "predictions",
+             .choices = "predictions|attention|contributions|thresholds|weights|features"},
             {0}},
     .rows = EW_ROWS_OTHER,
     .columns = (const ew_field[]){{"COLUMNS", "text", "The same as those of the job that trained the model."}, {0}},

@@ -243,7 +243,10 @@ ew_status ew_fit_candidates(ew_task *t, const ew_ensemble_options *options, ew_b
     fitting f = {t, options, store, .outputs = ew_output_count(e), fitted};
     float *base;
     EW_NEW(t, base, f.outputs);
-    EW_TRY(ew_base_scores(t, e, e->train, base));
+    if (e->base)
+        memcpy(base, e->base, f.outputs * sizeof *base);
+    else
+        EW_TRY(ew_base_scores(t, e, e->train, base));
     EW_TRY(ew_plan_holdout(t, e, options->fold, options->seed, &f.plan));
     *fitted = (ew_fitted_candidates){.held = {e, f.plan.held, base}};
     EW_NEW(t, fitted->candidates, options->count);

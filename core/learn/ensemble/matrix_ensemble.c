@@ -19,8 +19,7 @@ static ew_status open_store(ew_task *t, const ew_features *x, ew_block_store **s
     return ew_block_store_open(t, &(ew_block_maker){x->rows, lend_matrix, x, {x->columns}, {bytes + 1}}, store);
 }
 
-/* Deals the training rows into stratified folds. */
-static ew_status deal_folds(ew_task *t, const ew_examples *e, uint64_t seed, uint8_t **fold) {
+ew_status ew_deal_example_folds(ew_task *t, const ew_examples *e, uint64_t seed, uint8_t **fold) {
     size_t rows = e->labels.rows;
     EW_NEW(t, *fold, rows);
     ew_scope scope = ew_scope_open(t);
@@ -42,7 +41,7 @@ static ew_status deal_folds(ew_task *t, const ew_examples *e, uint64_t seed, uin
 
 ew_status ew_matrix_holdout(ew_task *t, const ew_examples *e, uint64_t seed, ew_holdout *plan) {
     uint8_t *fold;
-    EW_TRY(deal_folds(t, e, seed, &fold));
+    EW_TRY(ew_deal_example_folds(t, e, seed, &fold));
     return ew_plan_holdout(t, e, fold, seed, plan);
 }
 
@@ -72,7 +71,7 @@ ew_status ew_matrix_ensemble_fit(ew_task *t, const ew_features *x, const ew_exam
     ew_block_store *store;
     uint8_t *fold;
     EW_TRY(open_store(t, x, &store));
-    EW_TRY(deal_folds(t, e, seed, &fold));
+    EW_TRY(ew_deal_example_folds(t, e, seed, &fold));
     ew_ensemble_options options = {.examples = e, .fold = fold, .candidates = candidates, .count = count, .seed = seed};
     EW_TRY(ew_ensemble_fit(t, &options, store, fitted));
     return held ? measure_held(t, x, &options, &fitted->blend, held) : EW_OK;

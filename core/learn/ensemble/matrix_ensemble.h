@@ -13,6 +13,9 @@ typedef struct {
     size_t rows;
 } ew_held_accuracy;
 
+/* Deals the training rows into stratified folds, in a new array with an item for each row. */
+ew_status ew_deal_example_folds(ew_task *t, const ew_examples *e, uint64_t seed, uint8_t **fold);
+
 /* The rows that each fit of an ensemble with this seed learns from, and holds out. */
 ew_status ew_matrix_holdout(ew_task *t, const ew_examples *e, uint64_t seed, ew_holdout *plan);
 

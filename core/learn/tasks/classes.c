@@ -111,6 +111,16 @@ static void find_probabilities(void *context, ew_piece piece) {
     }
 }
 
+ew_status ew_logits_of_scores(ew_task *t, const ew_matrix *scores, ew_matrix *logits) {
+    *logits = *scores;
+    if (scores->columns > 1)
+        return EW_OK;
+    EW_TRY(ew_matrix_new(t, scores->rows, 2, logits));
+    for (size_t row = 0; row < scores->rows; row++)
+        ew_matrix_row(logits, row)[1] = scores->values[row];
+    return EW_OK;
+}
+
 ew_status ew_predict_classes(ew_task *t, const ew_classes *classes, const ew_matrix *logits, ew_table *table,
                              ew_predictions *predictions) {
     assert(logits->columns == classes->names.count && logits->rows == table->rows);

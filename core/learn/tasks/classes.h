@@ -37,6 +37,10 @@ static inline bool ew_model_has_positive_class(ew_model m) {
 /* Adds the column `prediction`, in the type of the label so that a client can compare the two. */
 ew_status ew_add_prediction_column(ew_task *t, const ew_classes *classes, const ew_labels *predicted, ew_table *table);
 
+/* A logit for each class, from an estimator's raw scores. Two classes have one of those, which is the logit of the
+ * second against the first. */
+ew_status ew_logits_of_scores(ew_task *t, const ew_matrix *scores, ew_matrix *logits);
+
 typedef struct {
     const ew_matrix *logits; /* a model's outputs before softmax, or if multilabel before the logistic function */
     ew_labels labels;

@@ -69,6 +69,18 @@ static ew_dataset *collection(ew_task *t, uint32_t members) {
     return d;
 }
 
+/* Two edges come at each time, and every third is positive. */
+static ew_dataset *with_dated_labels(ew_task *t, ew_dataset *d) {
+    int64_t *time = ew_table_add_scalars(t, &d->edges, "time", EW_I64);
+    int64_t *label = ew_table_add_scalars(t, &d->edges, "label", EW_I64);
+    require(time && label, "no memory");
+    for (size_t e = 0; e < d->edges.rows; e++) {
+        time[e] = (int64_t)e / 2;
+        label[e] = e % 3 == 0;
+    }
+    return d;
+}
+
 /* What the entry's example is written for. */
 static const ew_dataset *sample_for(ew_task *t, const ew_algorithm *algorithm) {
     if (strcmp(algorithm->group, "graphs") == 0)
@@ -76,7 +88,7 @@ static const ew_dataset *sample_for(ew_task *t, const ew_algorithm *algorithm) {
     ew_dataset *d = must_alloc(t, 1, sizeof *d);
     assert_ok(ew_karate(t, d));
     d->directed = strcmp(algorithm->name, "topological_order") == 0; /* each tie leads to a later member */
-    return d;
+    return strcmp(algorithm->name, "edge_classification") == 0 ? with_dated_labels(t, d) : d;
 }
 
 static ew_status run_trial(ew_task *t, const trial *r, ew_result *result) {
@@ -166,6 +178,7 @@ static void entries_cope_with_odd_graphs(void **state) {
         labelled(t, dataset_of(t, "1-2:1e150 1-2:1e150 2-3:5e-324 3-1:1e-200 3-4:1e150 4-5:1 5-1:1e-300")),
         labelled(t, dataset_of(t, "1-2:1e308 2-3:1e308 3-1:1e308")),
         labelled(t, dataset_of(t, "1-2:0 2-3:0 3-1:0 3-4:1")),
+        with_dated_labels(t, dataset_of(t, "1>1:1e308 1>2:5e-324 2>1:0 1>2:1e308 2>3:1 3>1:1e150 1>1:2 3>2:1e308")),
         labelled(t, random_dataset(t, 1, 600, 0)),
         labelled(t, random_dataset(t, 3, 600, DIRECTED | WEIGHTED)),
         collection(t, 12),

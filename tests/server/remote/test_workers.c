@@ -101,14 +101,15 @@ static void every_algorithm_gives_the_local_bytes(void **state) {
         members = text_of("%s%s{\"id\": %d, \"label\": %d, \"edges\": [[1, 2], [2, 3], [3, 4], [4, %d]]}", members,
                           m ? "," : "", m, m % 2, m % 2 ? 1 : 5);
     assert_status(PUT(text_of("{\"members\": [%s]}", members), "/v1/graphs/shapes"), 201);
-    assert_status(PUT("source,target\na,b\nc,b\nb,d\n", "/v1/graphs/tasks?directed=true"), 201);
+    assert_status(PUT("source,target,time,label\na,b,1,0\nc,b,2,1\nb,d,3,0\n", "/v1/graphs/tasks?directed=true"), 201);
     start_worker(1);
     assert_status(POST(NULL, "/v1/graphs/karate/run/gcn?name=trained&epochs=5"), 200);
     json_array_foreach(algorithms, i, algorithm) {
         const char *name = json_string_value(json_object_get(algorithm, "name")),
                    *example = json_string_value(json_object_get(algorithm, "example"));
         bool collection = strcmp(json_string_value(json_object_get(algorithm, "group")), "graphs") == 0;
-        const char *graph = collection ? "shapes" : strcmp(name, "topological_order") == 0 ? "tasks" : "karate";
+        bool ordered = strcmp(name, "topological_order") == 0 || strcmp(name, "edge_classification") == 0;
+        const char *graph = collection ? "shapes" : ordered ? "tasks" : "karate";
         const char *run = text_of("/v1/graphs/%s/run/%s?%s", graph, name,
                                   strcmp(name, "predict") == 0 ? "model=trained"
                                   : example                    ? example

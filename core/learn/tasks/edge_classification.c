@@ -1,0 +1,269 @@
+#include "core/learn/tasks/edge_classification.h"
+
+#include "core/learn/ensemble/matrix_ensemble.h"
+#include "core/learn/estimators/loss.h"
+#include "core/learn/features/categories.h"
+#include "core/learn/recipe/leakage.h"
+#include "core/learn/tasks/unlabeled.h"
+#include "core/table/time_span.h"
+
+enum { CHOSEN_WINDOWS = 4, MAX_TRAINING_EDGES = 100000, MAX_VALIDATION_EDGES = 50000 };
+
+/* Some edges, earliest first. */
+typedef struct {
+    const double *times; /* of all edges */
+    uint32_t *rows;
+    size_t count;
+} dated_rows;
+
+static double time_at(const dated_rows *e, size_t place) {
+    return e->times[e->rows[place]];
+}
+
+static ew_status order_edges(ew_task *t, const ew_column *time, size_t rows, dated_rows *e) {
+    EW_TRY(ew_column_numbers(t, time, rows, &e->times));
+    EW_TRY(ew_rows_by_time(t, e->times, rows, &e->rows, &e->count));
+    if (e->count == 0)
+        return ew_fail_param(t, EW_INVALID_INPUT, "time", "No edge has a time: the column '%s' is empty.", time->name);
+    if (e->count == rows)
+        return EW_OK;
+    return ew_note(t,
+                   "%zu of %zu edges have no time. They are in no split and in no edge's past, and were scored from "
+                   "their own columns alone.",
+                   rows - e->count, rows);
+}
+
+/* An empty label says nothing until the delay has passed. So the latest edges leave `e`, the positives with the rest,
+ * and their empty labels stay empty. */
+static ew_status fill_labels(ew_task *t, const ew_edge_task_options *options, const ew_column *text, double delay,
+                             dated_rows *e, ew_classification_options *task) {
+    size_t dated = e->count, *taken;
+    double latest = time_at(e, dated - 1);
+    ew_column *filled;
+    EW_NEW(t, filled, 2);
+    EW_TRY(ew_fill_unlabeled(t, options->label, task->rows, &task->positive, filled));
+    task->label = filled;
+    while (e->count > 0 && time_at(e, e->count - 1) > latest - delay)
+        e->count--;
+    if (e->count == 0)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "label_delay",
+                             "No edge is as old as the 'label_delay' of %s, so none is known to be negative.",
+                             options->label_delay);
+    if (e->count == dated)
+        return EW_OK;
+    EW_NEW(t, taken, task->rows);
+    for (size_t row = 0; row < task->rows; row++)
+        taken[row] = e->times[row] > latest - delay && ew_is_unlabeled(text, row) ? EW_NO_ROW : row;
+    EW_TRY(ew_column_take(t, filled, taken, task->rows, filled + 1));
+    task->label = filled + 1;
+    ew_free(t, taken);
+    return ew_note(t, "The %zu edges of the last %s are in no split, for their labels may be yet to come.",
+                   dated - e->count, options->label_delay);
+}
+
+static void keep_labelled(const ew_column *text, dated_rows *e) {
+    size_t kept = 0;
+    for (size_t i = 0; i < e->count; i++)
+        if (!ew_is_unlabeled(text, e->rows[i]))
+            e->rows[kept++] = e->rows[i];
+    e->count = kept;
+}
+
+/* Edges of one time stay together, and go where their middle falls. The first time always trains, and the last tests.
+ * It leaves the training edges in `e`. */
+static ew_status split_by_time(ew_task *t, const ew_edge_task_options *options, dated_rows *e, ew_table *split) {
+    double train = options->train, val_end = (1 + train) / 2;
+    size_t training = 0;
+    uint8_t *roles;
+    if (e->count == 0)
+        return ew_fail_param(t, EW_INVALID_INPUT, "label", "No edge has both a time and a label in the column '%s'.",
+                             options->label->name);
+    if (train < 1 && time_at(e, 0) == time_at(e, e->count - 1))
+        return ew_fail_param(t, EW_INVALID_INPUT, "time",
+                             "The %zu labelled edges all have the same time in '%s', so none has a past, and they "
+                             "cannot be split by time.",
+                             e->count, options->time->name);
+    EW_NEW(t, roles, split->rows);
+    memset(roles, EW_NO_ROLE, split->rows);
+    for (size_t begin = 0, end = 0; begin < e->count; begin = end) {
+        while (end < e->count && time_at(e, end) == time_at(e, begin))
+            end++;
+        double middle = (double)(begin + end) / 2 / (double)e->count;
+        uint8_t role = middle < train ? EW_TRAIN : middle < val_end ? EW_VAL : EW_TEST;
+        role = begin == 0 ? EW_TRAIN : end == e->count && train < 1 ? EW_TEST : role;
+        for (size_t i = begin; i < end; i++)
+            roles[e->rows[i]] = role;
+        training = role == EW_TRAIN ? end : training;
+    }
+    e->count = training;
+    return ew_add_split_column(t, roles, split);
+}
+
+/* The longest round spans that fit three times into the training period, but none so short that it would always be
+ * empty. The period leaves out the first hundredth of the edges, among which a stray date would be. */
+static void choose_windows(const dated_rows *training, ew_edge_history_spec *spec) {
+    static const double SECONDS[] = {1, 10, 60, 600, 3600, 86400, 7 * 86400, 30 * 86400, 365 * 86400, 3650 * 86400};
+    enum { POWERS = 40 }; /* of 5, for times that are no dates */
+    double period = time_at(training, training->count - 1) - time_at(training, training->count / 100), step = period;
+    for (size_t i = 1; i < training->count; i++)
+        if (time_at(training, i) > time_at(training, i - 1))
+            step = fmin(step, time_at(training, i) - time_at(training, i - 1));
+    bool dates = spec->ticks_a_second > 0;
+    for (int i = dates ? (int)EW_COUNT(SECONDS) : POWERS; i-- > 0 && spec->window_count < CHOSEN_WINDOWS;) {
+        double span = dates ? SECONDS[i] * spec->ticks_a_second : pow(5, i - POWERS / 2.0);
+        if (span >= step && 3 * span <= period) {
+            memmove(spec->windows + 1, spec->windows, spec->window_count++ * sizeof *spec->windows);
+            spec->windows[0] = span;
+        }
+    }
+}
+
+static ew_status read_windows(ew_task *t, ew_names given, ew_edge_history_spec *spec) {
+    if (given.count > EW_MAX_HISTORY_WINDOWS)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "windows", "'windows' takes at most %d spans.",
+                             EW_MAX_HISTORY_WINDOWS);
+    for (size_t i = 0; i < given.count; i++) {
+        double span;
+        unsigned at = 0;
+        EW_TRY(ew_read_span(t, "windows", given.items[i], spec->ticks_a_second, &span));
+        if (span == 0)
+            return ew_fail_param(t, EW_INVALID_PARAMETER, "windows", "Each of 'windows' must be longer than 0.");
+        while (at < spec->window_count && spec->windows[at] < span)
+            at++;
+        if (at < spec->window_count && spec->windows[at] == span)
+            continue;
+        memmove(spec->windows + at + 1, spec->windows + at, (spec->window_count++ - at) * sizeof span);
+        spec->windows[at] = span;
+    }
+    return EW_OK;
+}
+
+static ew_status choose_amounts(ew_task *t, const ew_table *own, ew_edge_history_spec *spec) {
+    for (const ew_column *c = own->columns; c < own->columns + own->count; c++) {
+        if (c->shape != EW_SCALAR || c->categorical || !(ew_is_numeric(c->type) || c->type == EW_BOOL))
+            continue;
+        if (spec->amounts == EW_MAX_AMOUNTS)
+            return ew_note(t,
+                           "Only the first %d numeric columns are summed over earlier edges. From '%s' on, a column "
+                           "describes its own edge alone.",
+                           EW_MAX_AMOUNTS, c->name);
+        spec->names[spec->amounts++] = c->name;
+    }
+    return EW_OK;
+}
+
+ew_status ew_edge_task_open(ew_task *t, const ew_dataset *d, const ew_edge_task_options *options, ew_edge_task *task) {
+    ew_classification_options c = {"edge",
+                                   d->edges.rows,
+                                   options->label,
+                                   EW_BARS_KEPT,
+                                   .train = options->train,
+                                   .positive = options->positive,
+                                   .balanced = options->balanced};
+    ew_edge_history_spec *spec = &task->model.spec;
+    ew_table split = {c.rows};
+    ew_column text;
+    dated_rows e;
+    if (options->label->shape != EW_SCALAR)
+        return ew_fail_param(t, EW_INVALID_INPUT, "label", "The label '%s' holds vectors, and not one class an edge.",
+                             options->label->name);
+    task->model = (ew_edge_model){options->time->name, options->label->name, options->unlabeled_negative};
+    EW_NEW(t, task->model.own.encoders, options->own.count); /* only their names, until they are fitted */
+    for (uint32_t i = 0; i < options->own.count; i++)
+        task->model.own.encoders[task->model.own.count++].column = options->own.columns[i].name;
+    EW_TRY(ew_load_edges_for(t, &task->model, d, &task->dataset));
+    EW_TRY(order_edges(t, options->time, c.rows, &e));
+    spec->ticks_a_second = ew_ticks_a_second(options->time, time_at(&e, e.count / 2));
+    EW_TRY(ew_read_span(t, "label_delay", options->label_delay, spec->ticks_a_second, &spec->label_delay));
+    EW_TRY(read_windows(t, options->windows, spec));
+
+    EW_TRY(ew_column_as_text(t, options->label, c.rows, &text));
+    if (options->unlabeled_negative)
+        EW_TRY(fill_labels(t, options, &text, spec->label_delay, &e, &c));
+    else
+        keep_labelled(&text, &e);
+    EW_TRY(split_by_time(t, options, &e, &split));
+    c.split = split.columns;
+    EW_TRY(ew_classification_open(t, &c, &task->classification));
+
+    if (spec->window_count == 0)
+        choose_windows(&e, spec);
+    ew_free(t, e.rows);
+    task->model.classes = task->classification.classes;
+    EW_TRY(choose_amounts(t, &options->own, spec));
+    return ew_count_edge_classes(t, &task->model);
+}
+
+/* The edges that a model is fitted to, as rows of their own: the training edges, and then the validation edges. */
+typedef struct {
+    size_t *rows, count;
+    uint8_t *roles;
+    ew_examples examples;
+} edge_sample;
+
+static ew_status draw_sample(ew_task *t, const ew_examples *all, uint64_t seed, edge_sample *s) {
+    ew_row_list train, val;
+    uint32_t *class_of;
+    float *base;
+    EW_TRY(ew_sample_rows(t, all->train, &all->labels, MAX_TRAINING_EDGES, seed, &train));
+    EW_TRY(ew_sample_rows(t, all->val, NULL, MAX_VALIDATION_EDGES, seed, &val));
+    *s = (edge_sample){.count = train.count + val.count};
+    EW_NEW(t, s->rows, s->count);
+    EW_NEW(t, s->roles, s->count);
+    EW_NEW(t, class_of, s->count);
+    for (size_t i = 0; i < s->count; i++) {
+        s->rows[i] = i < train.count ? train.items[i] : val.items[i - train.count];
+        s->roles[i] = i < train.count ? EW_TRAIN : EW_VAL;
+        class_of[i] = ew_label_of(&all->labels, s->rows[i]);
+    }
+    ew_examples *e = &s->examples;
+    EW_TRY(ew_labels_from(t, class_of, s->count, all->labels.classes, &e->labels));
+    EW_TRY(ew_rows_in_role(t, &e->labels, s->roles, EW_TRAIN, &e->train));
+    EW_TRY(ew_rows_in_role(t, &e->labels, s->roles, EW_VAL, &e->val));
+    if (all->weights)
+        return ew_balance_classes(t, e);
+    EW_NEW(t, base, ew_output_count(all)); /* the sample keeps rare classes whole, and so has too many of them */
+    e->base = base;
+    return ew_base_scores(t, all, all->train, base);
+}
+
+static ew_status fit_encodings(ew_task *t, const ew_table *own, edge_sample *s, const ew_described_edges *edges,
+                               ew_edge_model *model) {
+    ew_target target = {model->label, &s->examples.labels, s->roles, &s->examples};
+    ew_table columns = {s->count};
+    for (uint32_t i = 0; i < own->count; i++) {
+        ew_column *c = ew_table_find(&edges->columns, own->columns[i].name);
+        EW_TRY(ew_note_separation(t, &target, c->name, &(ew_table){s->count, 1, c}));
+        EW_TRY(ew_table_add(t, &columns, *c));
+    }
+    EW_TRY(ew_table_encoding_fit(t, &columns, true, &model->own));
+    return ew_scaling_fit(t, &edges->past, EW_SCALE_ADAPTIVE, &model->scaling);
+}
+
+ew_status ew_edge_task_fit(ew_task *t, const ew_edge_task_options *options, const ew_candidate *candidates,
+                           unsigned count, ew_edge_task *task, ew_candidate_reports *reports, ew_block_store **sample) {
+    ew_described_edges *edges;
+    ew_fitted_ensemble fitted;
+    edge_sample s;
+    uint8_t *fold;
+    ew_phases phases = ew_phases_begin(t, 4);
+    ew_phase(&phases, "features", 1);
+    EW_NEW(t, edges, 1);
+    EW_TRY(draw_sample(t, &task->classification.examples, options->seed, &s));
+    EW_TRY(ew_describe_stored_edges(t, &task->model, &task->dataset, s.rows, s.count, edges));
+    EW_TRY(fit_encodings(t, &options->own, &s, edges, &task->model));
+    EW_TRY(ew_open_edge_blocks(t, &task->model, edges, sample));
+    ew_phase(&phases, "training", 3);
+    EW_TRY(ew_deal_example_folds(t, &s.examples, options->seed, &fold));
+    ew_ensemble_options ensemble = {&s.examples, fold, candidates, count, .seed = options->seed};
+    EW_TRY(ew_ensemble_fit(t, &ensemble, *sample, &fitted));
+    ew_phases_end(&phases);
+    task->model.ensemble = fitted.blend;
+    *reports = fitted.reports;
+    if (!ew_too_few_to_hold_out(&s.examples))
+        return EW_OK;
+    return ew_note(t,
+                   "With %zu training edges there are too few labels to hold any out, so no candidate was judged and "
+                   "the answers are not calibrated.",
+                   s.examples.train.count);
+}

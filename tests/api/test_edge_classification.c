@@ -1,0 +1,158 @@
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/random.h"
+#include "tests/support/api.h"
+
+#define RUN "/v1/graphs/bank/run/"
+#define SMALL "/v1/graphs/small/run/edge_classification"
+#define HEADER "source,target,time,amount,channel,refund,label,reported\n"
+
+enum { PAYMENTS = 600, START = 1700000000, HOUR = 3600 };
+
+/* A payment an hour. Those to the accounts 0 to 4 are mostly fraud, which nothing but their past shows. `refund` is
+ * filled in afterwards, and `reported` has the frauds alone. */
+static void make_bank(void) {
+    ew_random r = {1};
+    char *text;
+    size_t size;
+    FILE *csv = open_memstream(&text, &size);
+    fputs(HEADER, csv);
+    for (int i = 0; i < PAYMENTS; i++) {
+        int source = (int)ew_random_below(&r, 25), target = (int)ew_random_below(&r, 25);
+        int amount = 1 + (int)ew_random_below(&r, 99);
+        bool fraud = ew_random_unit(&r) < (target < 5 ? 0.9 : 0.02);
+        fprintf(csv, "a%d,a%d,%d,%d,%s,%d,%d,%s\n", source, target, START + i * HOUR, amount, i % 3 ? "web" : "card",
+                fraud * amount, fraud, fraud ? "fraud" : "");
+    }
+    fclose(csv);
+    const reply *made = PUT(text, "/v1/graphs/bank?directed=true&weight=amount");
+    free(text);
+    require(made->status / 100 == 2, "%s", made->body);
+}
+
+static const reply *train(const char *name, const char *query) {
+    make_bank();
+    return assert_status(POST(NULL, RUN "edge_classification?name=%s&%s", name, query), 200);
+}
+
+static const char *notes_of(const reply *r) {
+    const char *all = "";
+    for (size_t i = 0; i < json_array_size(json_at(r, "notes")); i++)
+        all = text_of("%s %s", all, string_in(r, text_of("notes.%zu", i)));
+    return all;
+}
+
+static void it_learns_from_the_past_and_splits_by_time(void **state) {
+    const reply *r = train("plain", "");
+    assert_json(r, "summary.counts", "{'train': 360, 'val': 120, 'test': 120}");
+    assert_json(r, "rows.359.split", "'train'");
+    assert_json(r, "rows.360.split", "'val'");
+    assert_json(r, "rows.480.split", "'test'");
+    assert_true(number_in(r, "summary.average_precision.test") > 0.7);
+    assert_true(number_in(r, "summary.intervals.auc.0") > 0.7);
+    assert_contains(notes_of(r), "'channel', 'refund', 'reported'");
+    assert_json(GET("/v1/jobs/plain"), "params.windows", "['1h', '1d']");
+    assert_true(json_equal(json_at(r, "rows"), json_at(POST(NULL, RUN "predict?model=plain"), "rows")));
+
+    r = assert_status(POST(NULL, RUN "predict?model=plain&output=thresholds&sort=-alerts"), 200);
+    assert_json(r, "rows.0.alerts", "240");
+    assert_status(POST(NULL, RUN "predict?model=plain&output=weights"), 200);
+    r = assert_status(POST(NULL, RUN "predict?model=plain&nodes=a7&threshold=0"), 200);
+    assert_json(r, "rows.0.prediction", "1");
+    assert_true(json_array_size(json_at(r, "rows")) < PAYMENTS / 5);
+}
+
+static void labels_are_not_seen_before_their_delay(void **state) {
+    const reply *r = train("late", "label_delay=30d");
+    assert_true(number_in(r, "summary.auc.test") < 0.75);
+    r = assert_status(POST(NULL, RUN "predict?model=late&output=features&offset=%d", PAYMENTS - 1), 200);
+    assert_json(r, "rows.0.target_in_label_mean", "null");
+}
+
+/* The second payment sees the first, and the third is between two nodes that the graph lacks. */
+static void a_payment_is_scored_before_it_is_stored_as_it_is_after(void **state) {
+    const char *edges =
+        "{\"model\": \"live\", \"edges\": ["
+        "{\"source\": \"a9\", \"target\": \"a1\", \"time\": 1702200000, \"amount\": 12.5, \"channel\": \"web\"},"
+        "{\"source\": \"a1\", \"target\": \"a9\", \"time\": 1702200060, \"amount\": 12, \"channel\": \"atm\"},"
+        "{\"source\": 77, \"target\": \"new\", \"time\": 1702200060, \"amount\": 3}]}";
+    train("live", "edge_columns=channel&label_delay=2h&windows=1d,1h");
+    const reply *scores = assert_status(POST(edges, RUN "predict"), 200);
+    const reply *features = assert_status(POST(edges, RUN "predict?output=features"), 200);
+    const reply *reasons = assert_status(POST(edges, RUN "predict?output=contributions&row_filter=edge=0"), 200);
+    assert_json(features, "rows.1.reverse_idle", "60");
+    assert_json(features, "rows.2.source_out_count", "0");
+    assert_contains(notes_of(scores), "'channel' is missing for 1 of 3");
+    assert_true(number_in(scores, "rows.0.score") > 0.5 && number_in(scores, "rows.1.score") < 0.5);
+    double logit = 0;
+    for (size_t i = 0; i < json_array_size(json_at(reasons, "rows")); i++)
+        logit += number_in(reasons, text_of("rows.%zu.contribution", i));
+    assert_true(fabs(1 / (1 + exp(-logit)) - number_in(scores, "rows.0.score")) < 1e-4);
+    assert_json(reasons, "rows.0.feature", "'baseline'");
+    assert_json(reasons, "rows.0.target", "'a1'");
+
+    assert_status(POST(HEADER "a9,a1,1702200000,12.5,web,,,\na1,a9,1702200060,12,atm,,,\n77,new,1702200060,3,,,,\n",
+                       "/v1/graphs/bank/edges"),
+                  200);
+    const reply *r = assert_status(POST(NULL, RUN "predict?model=live&offset=%d", PAYMENTS), 200);
+    for (int i = 0; i < 3; i++)
+        assert_true(fabs(number_in(r, text_of("rows.%d.score", i)) - number_in(scores, text_of("rows.%d.score", i))) <
+                    1e-6);
+    r = assert_status(POST(NULL, RUN "predict?model=live&output=features&offset=%d", PAYMENTS), 200);
+    assert_true(json_equal(json_at(r, "rows"), json_at(features, "rows")));
+}
+
+static void new_edges_are_checked(void **state) {
+    train("checked", "method=linear");
+    const char *path = RUN "predict?model=checked";
+    const reply *r = assert_status(POST("{\"edges\": [{\"source\": \"a1\", \"target\": \"a2\"}]}", "%s", path), 200);
+    assert_contains(notes_of(r), "1 of 1 edges have no time");
+    assert_contains(notes_of(r), "no 'amount'");
+    assert_problem(POST("{\"edges\": [{\"source\": 1}]}", "%s", path), 400, "invalid_parameter", "'target'");
+    assert_problem(POST("{\"edges\": [{\"amuont\": 1}]}", "%s", path), 400, "invalid_parameter", "amuont");
+    assert_problem(POST("{\"edges\": [[1, 2]]}", "%s", path), 400, "invalid_parameter", "an object");
+    assert_problem(POST("{\"edges\": [{\"source\": 1, \"target\": 2, \"time\": \"soon\"}]}", "%s", path), 422,
+                   "invalid_input", "soon");
+}
+
+static void only_the_positives_need_be_known(void **state) {
+    const reply *r = train("reported", "label=reported&unlabeled=negative&label_delay=100h");
+    assert_json(r, "summary.classes", "['fraud', 'negative']");
+    assert_json(r, "summary.counts", "{'train': 300, 'val': 100, 'test': 100}");
+    assert_contains(notes_of(r), "The 100 edges of the last 100h");
+    assert_true(number_in(r, "summary.auc.test") > 0.8);
+    assert_problem(POST(NULL, RUN "edge_classification?label=reported"), 422, "invalid_input", "only one class");
+}
+
+static void the_label_in_disguise_is_noticed(void **state) {
+    assert_contains(notes_of(train("leak", "method=linear&edge_columns=refund")), "'refund' alone nearly separates");
+    assert_contains(notes_of(train("leaks", "method=linear&weight=refund")), "'refund' alone nearly separates");
+    assert_contains(notes_of(train("itself", "method=linear&weight=label")), "is the label");
+    assert_problem(POST(NULL, RUN "edge_classification?edge_columns=label"), 400, "invalid_parameter", "is the label");
+}
+
+static void times_may_tie_or_be_missing(void **state) {
+    assert_status(PUT("source,target,time,label\na,b,2024-01-01,x\nb,c,2024-01-01,y\na,c,2024-01-01,z\na,b,,x\n"
+                      "a,b,2024-01-02,x\nc,a,2024-01-03,y\nc,a,2024-01-03,\n",
+                      "/v1/graphs/small?directed=true"),
+                  201);
+    const reply *r = assert_status(POST(NULL, SMALL "?name=small"), 200);
+    assert_json(r, "summary.counts", "{'train': 3, 'val': 1, 'test': 1}");
+    assert_contains(notes_of(r), "1 of 7 edges have no time");
+    r = assert_status(POST(NULL, "/v1/graphs/small/run/predict?model=small&output=features"), 200);
+    assert_json(r, "rows.2.source_out_count", "0");
+    assert_json(r, "rows.4.source_out_label_z_mean", "0.5");
+    assert_json(r, "rows.4.pair_idle", "86400");
+    assert_problem(POST(NULL, SMALL "?until=2024-01-01T12:00:00Z"), 422, "invalid_input", "the same time");
+    assert_problem(POST(NULL, SMALL "?label_delay=soon"), 400, "invalid_parameter", "a span such as");
+    assert_problem(POST(NULL, SMALL "?windows=0"), 400, "invalid_parameter", "longer than 0");
+    assert_problem(POST(NULL, SMALL "?unlabeled=negative"), 422, "invalid_input", "one class or two");
+    assert_problem(POST(NULL, "/v1/graphs/karate/run/edge_classification"), 400, "invalid_parameter", "label");
+}
+
+API_TESTS(API_TEST(it_learns_from_the_past_and_splits_by_time), API_TEST(labels_are_not_seen_before_their_delay),
+          API_TEST(a_payment_is_scored_before_it_is_stored_as_it_is_after), API_TEST(new_edges_are_checked),
+          API_TEST(only_the_positives_need_be_known), API_TEST(the_label_in_disguise_is_noticed),
+          API_TEST(times_may_tie_or_be_missing))
