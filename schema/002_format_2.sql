@@ -14,7 +14,7 @@ CREATE TABLE tokens (
 ALTER TABLE jobs ADD COLUMN filed_under TEXT NOT NULL DEFAULT '';
 ALTER TABLE jobs ADD COLUMN token INTEGER NOT NULL DEFAULT 0;
 UPDATE jobs SET filed_under = coalesce(name, wants_name, iif(json_remove(inputs, '$.revision') = '{}', graph, ''));
-CREATE INDEX jobs_by_filing ON jobs (filed_under);
+CREATE INDEX jobs_by_filing ON jobs (filed_under, created_at);
 
 -- A finished job holds only its result, which has the ids that it needs.
 UPDATE jobs SET inputs = '{}' WHERE state NOT IN ('queued', 'running');
@@ -76,3 +76,25 @@ CREATE TABLE receipts (
 ) STRICT;
 CREATE INDEX receipts_by_age ON receipts (created_at);
 CREATE INDEX receipts_by_graph ON receipts (graph, has_notes);
+
+-- Retention. Times are milliseconds. `kept_since` is when a job ended, lost its name or last stood in for an equal one.
+-- It expires `expires_in` after that; or else, if it has no name, `keep_jobs` after. migrate.c fills in `bytes`.
+ALTER TABLE jobs ADD COLUMN algorithm TEXT NOT NULL DEFAULT '';
+ALTER TABLE jobs ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE jobs ADD COLUMN kept_since INTEGER;
+ALTER TABLE jobs ADD COLUMN expires_in INTEGER;
+UPDATE jobs SET algorithm = record ->> 'algorithm', kept_since = unixepoch(record ->> 'finished_at') * 1000;
+CREATE INDEX jobs_by_expiry ON jobs (kept_since + expires_in) WHERE expires_in NOTNULL;
+CREATE INDEX jobs_without_a_name ON jobs (kept_since) WHERE name ISNULL AND expires_in ISNULL;
+
+-- One row, with the --keep-jobs of the daemon that last started.
+CREATE TABLE retention (
+    keep_jobs INTEGER
+) STRICT;
+INSERT INTO retention VALUES (NULL);
+
+-- Each filter of the list of jobs finds its page in order.
+DROP INDEX jobs_by_state;
+CREATE INDEX jobs_by_state ON jobs (state, created_at);
+CREATE INDEX jobs_by_graph ON jobs (graph, created_at);
+CREATE INDEX jobs_by_algorithm ON jobs (algorithm, created_at);

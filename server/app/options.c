@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <getopt.h>
+#include <math.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/parallel.h"
+#include "core/table/time_span.h"
 #include "server/app/machine.h"
 
 enum {
@@ -16,6 +18,7 @@ enum {
     WORKERS,
     MEMORY,
     MAX_UPLOAD,
+    KEEP_JOBS,
     TOKEN_FILE,
     READ_TOKEN_FILE,
     CORS_ORIGIN,
@@ -51,6 +54,7 @@ static const struct {
     [MEMORY] = {"memory", "SIZE", SERVE | WORK,
                 "budget for uploads, cache and jobs: 512M, 8G (default: 75% of memory)"},
     [MAX_UPLOAD] = {"max-upload", "SIZE", SERVE, "largest file, after decompression (default: 16G)"},
+    [KEEP_JOBS] = {"keep-jobs", "SPAN", SERVE, "how long to keep jobs without a name: 12h, 30d (default: for ever)"},
     [TOKEN_FILE] = {"token-file", "FILE", SERVE | WORK, "the token that allows everything"},
     [READ_TOKEN_FILE] = {"read-token-file", "FILE", SERVE, "the token that allows reading and running"},
     [CORS_ORIGIN] = {"cors-origin", "ORIGIN", SERVE, "a site whose pages may use the service; may repeat"},
@@ -170,6 +174,20 @@ static ew_status read_size(ew_task *t, int flag, const char *text, size_t *size)
     return EW_OK;
 }
 
+ew_status ew_read_lifetime(ew_task *t, const char *name, const char *text, int64_t *milliseconds) {
+    const double century = 100 * 365.25 * 86400;
+    double seconds = 0;
+    if (text && (ew_read_span(t, name, text, 1, &seconds) != EW_OK || seconds == 0 || seconds > century)) {
+        ew_task_recover(t);
+        return ew_fail_param(
+            t, EW_INVALID_PARAMETER, name,
+            "'%s' must be seconds, or a span such as 15m, 12h, 30d or 2w, above 0 and up to 100 years; not '%.60s'.",
+            name, text);
+    }
+    *milliseconds = (int64_t)ceil(seconds * 1000);
+    return EW_OK;
+}
+
 static ew_status read_address(ew_task *t, ew_options *o) {
     const char *colon = strrchr(o->listen, ':');
     size_t brackets = colon && *o->listen == '[' && colon[-1] == ']';
@@ -237,6 +255,7 @@ ew_status ew_options_read(ew_task *t, int argc, char **argv, ew_options *o) {
     EW_TRY(read_count(t, WORKERS, values[WORKERS], &o->workers));
     EW_TRY(read_size(t, MEMORY, values[MEMORY], &o->memory));
     EW_TRY(read_size(t, MAX_UPLOAD, values[MAX_UPLOAD], &o->max_upload));
+    EW_TRY(ew_read_lifetime(t, "--keep-jobs", values[KEEP_JOBS], &o->keep_jobs));
     EW_TRY(read_origins(t, values[CORS_ORIGIN], &o->origins));
     EW_TRY(read_address(t, o));
     return o->data || o->command == EW_WORK ? EW_OK : default_folder(t, &o->data);

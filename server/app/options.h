@@ -17,6 +17,7 @@ typedef struct {
     bool loopback, json_log;
     unsigned threads, workers;
     size_t memory, max_upload;
+    int64_t keep_jobs; /* milliseconds; 0 for ever */
     const char *token_file, *read_token_file;
     ew_names origins;
     const char *tls_cert, *tls_key, *tls_ca;
@@ -26,3 +27,6 @@ typedef struct {
 /* What it gives belongs to the task. Errors: EW_INVALID_PARAMETER. */
 ew_status ew_options_read(ew_task *t, int argc, char **argv, ew_options *o);
 void ew_options_print_help(void);
+
+/* Reads how long to keep a job, for the flag or parameter `name`. NULL gives 0. Errors: EW_INVALID_PARAMETER. */
+ew_status ew_read_lifetime(ew_task *t, const char *name, const char *text, int64_t *milliseconds);

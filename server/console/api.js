@@ -147,6 +147,6 @@ export async function follow(id, changed) {
   for (let part = await reader.read(), text = ""; !part.done; part = await reader.read()) {
     const events = (text + part.value).split("\n\n");
     text = events.pop() || "";
-    for (const event of events) if (event.startsWith("data: ")) changed(JSON.parse(event.slice(6)));
+    for (const event of events) if (event.startsWith("data: ")) changed(JSON.parse(event.split("\n")[0].slice(6)));
   }
 }

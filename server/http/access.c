@@ -28,6 +28,13 @@ static enum MHD_Result find_forwarding(void *found, enum MHD_ValueKind kind, con
     return MHD_YES;
 }
 
+/* Unless it is told otherwise, nginx rewrites Host and adds no header. It shows only by speaking HTTP/1.0. */
+bool ew_is_proxied(const ew_request *r) {
+    bool forwarded = r->http_1_0;
+    MHD_get_connection_values(r->connection, MHD_HEADER_KIND, find_forwarding, &forwarded);
+    return forwarded;
+}
+
 static bool is_own(const char *origin, const char *host) {
     const char *authority = strstr(origin, "://");
     return authority && strcasecmp(authority + 3, host) == 0;
@@ -50,14 +57,11 @@ static bool is_health_check(const ew_request *r) {
     return strcmp(r->path, "/healthz") == 0 || strcmp(r->path, "/readyz") == 0;
 }
 
-/* Unless it is told otherwise, nginx rewrites Host and adds no header. It shows only by speaking HTTP/1.0. */
 static ew_status check_local(ew_task *t, const ew_request *r) {
     const char *host = ew_header(r, "Host"), *origin = ew_header(r, "Origin");
-    bool forwarded = false;
     if (is_health_check(r) && !origin)
         return EW_OK;
-    MHD_get_connection_values(r->connection, MHD_HEADER_KIND, find_forwarding, &forwarded);
-    if (!host || !is_loopback_host(host) || forwarded || r->http_1_0)
+    if (!host || !is_loopback_host(host) || ew_is_proxied(r))
         return ew_fail(t, EW_FORBIDDEN,
                        "Without a token, only direct requests for localhost are served, and none in HTTP/1.0, which "
                        "proxies speak. To serve other names, or through a proxy, start with --token-file.");
@@ -117,10 +121,13 @@ static ew_status answer_preflight(ew_task *t, ew_request *r) {
         return refuse_origin(t, ew_header(r, "Origin"));
     EW_TRY(ew_reply_empty(r));
     EW_TRY(ew_reply_header(r, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE"));
-    EW_TRY(ew_reply_header(
-        r, "Access-Control-Allow-Headers",
+    MHD_add_response_header(
+        r->response, "Access-Control-Allow-Headers",
         "Authorization, Content-Type, Content-Encoding, Accept, Cache-Control, If-Match, If-None-Match, "
-        "Idempotency-Key, Last-Event-ID"));
+        "Idempotency-Key, Last-Event-ID, X-Request-Id, X-Correlation-Id, Request-Id, Request-Context, "
+        "traceparent, tracestate, baggage, b3, X-B3-TraceId, X-B3-SpanId, X-B3-ParentSpanId, X-B3-Sampled, X-B3-Flags, "
+        "sentry-trace, uber-trace-id, newrelic, X-Amzn-Trace-Id, X-Cloud-Trace-Context, X-Datadog-Trace-Id, "
+        "X-Datadog-Parent-Id, X-Datadog-Origin, X-Datadog-Sampling-Priority, X-Datadog-Tags");
     return ew_reply_header(r, "Access-Control-Max-Age", "600");
 }
 
@@ -136,7 +143,7 @@ void ew_add_access_headers(ew_request *r) {
     if (is_listed(r, origin)) {
         MHD_add_response_header(r->response, "Access-Control-Allow-Origin", origin);
         MHD_add_response_header(r->response, "Access-Control-Expose-Headers",
-                                "Location, ETag, Retry-After, Edgewise-Job, Edgewise-Notes");
+                                "Location, ETag, Retry-After, Edgewise-Job, Edgewise-Notes, X-Request-Id");
     }
 }
 

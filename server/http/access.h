@@ -10,6 +10,9 @@ ew_status ew_load_tokens(ew_task *t, ew_service *service);
  * may be NULL, so that only those who may ask learn what exists. */
 ew_status ew_check_access(ew_task *t, ew_request *r);
 
+/* Whether the request shows that it came through a proxy. */
+bool ew_is_proxied(const ew_request *r);
+
 /* The route of a browser's CORS preflight, whatever its path; NULL for any other request. */
 const ew_route *ew_preflight_route(const ew_request *r);
 

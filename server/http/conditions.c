@@ -1,9 +1,12 @@
 #include "server/http/conditions.h"
 
 #include <inttypes.h>
+#include <stb/stb_sprintf.h>
 #include <stdio.h>
 
+#include "server/app/embed.h"
 #include "server/errors/status.h"
+#include "server/http/compress.h"
 
 bool ew_has_conditions(const ew_request *r) {
     return ew_header(r, "If-Match") || ew_header(r, "If-None-Match");
@@ -14,20 +17,31 @@ static bool is_text(ew_text item, const char *text) {
 }
 
 /* The quotes may be left out, as a shell so easily does. */
+static ew_text unquoted(ew_text tag) {
+    bool quoted = tag.length >= 2 && tag.bytes[0] == '"' && tag.bytes[tag.length - 1] == '"';
+    return quoted ? (ew_text){tag.bytes + 1, tag.length - 2} : tag;
+}
+
+static ew_text as_strong(ew_text tag) {
+    size_t mark = tag.length > 2 && memcmp(tag.bytes, "W/", 2) == 0 ? 2 : 0;
+    return (ew_text){tag.bytes + mark, tag.length - mark};
+}
+
 static bool matches_strongly(ew_text tag, const void *revision) {
-    if (is_text(tag, "*"))
-        return true;
-    if (tag.length >= 2 && tag.bytes[0] == '"' && tag.bytes[tag.length - 1] == '"')
-        tag = (ew_text){tag.bytes + 1, tag.length - 2};
-    return is_text(tag, revision);
+    ew_text inside = unquoted(tag);
+    const char *dash = memchr(inside.bytes, '-', inside.length);
+    return is_text(tag, "*") ||
+           is_text(dash ? (ew_text){inside.bytes, (size_t)(dash - inside.bytes)} : inside, revision);
 }
 
 static bool matches_weakly(ew_text tag, const void *revision) {
-    size_t mark = tag.length > 2 && memcmp(tag.bytes, "W/", 2) == 0 ? 2 : 0;
-    return matches_strongly((ew_text){tag.bytes + mark, tag.length - mark}, revision);
+    return matches_strongly(as_strong(tag), revision);
 }
 
-/* A read is never answered with 304, for one revision has many representations, and some hold a job's columns. */
+static bool is_same_tag(ew_text tag, const void *own) {
+    return is_text(tag, "*") || is_text(unquoted(as_strong(tag)), own);
+}
+
 ew_status ew_check_conditions(ew_task *t, const ew_request *r, int64_t revision) {
     bool reads = strcmp(r->route->method, "GET") == 0, match = ew_header(r, "If-Match");
     const char *consequence = reads ? "" : ", so nothing was changed";
@@ -65,6 +79,35 @@ ew_status ew_identify_job(ew_task *t, const ew_request *r, const char **id) {
     return ew_check_conditions(t, r, ew_json_integer_at(json, "revision"));
 }
 
-ew_status ew_reply_revision(ew_request *r, int64_t revision) {
-    return ew_reply_header(r, "ETag", "\"%" PRId64 "\"", revision);
+void ew_tag_reply(ew_request *r, int64_t revision, uint64_t variant) {
+    char *tag = r->representation.tag;
+    const int room = sizeof r->representation.tag;
+    if (!variant)
+        stbsp_snprintf(tag, room, "%" PRId64, revision);
+    else if (!revision)
+        stbsp_snprintf(tag, room, "%016" PRIx64, variant);
+    else
+        stbsp_snprintf(tag, room, "%" PRId64 "-%016" PRIx64, revision, variant);
+}
+
+uint64_t ew_variant_of(const ew_request *r, const char *rest) {
+    const char *const texts[] = {ew_build, r->route->path, rest};
+    uint64_t variant = ew_json_digest(r->args, NULL).low64;
+    for (size_t i = 0; i < EW_COUNT(texts); i++)
+        variant = ew_hash(texts[i], strlen(texts[i]), variant);
+    return variant;
+}
+
+/* Whether a reply would be long enough to compress is not known yet, so the client may have it either way. */
+bool ew_client_has_reply(ew_request *r) {
+    char packed[sizeof r->representation.tag + 16];
+    if (strcmp(r->route->method, "GET") != 0 || !ew_header(r, "If-None-Match"))
+        return false;
+    if (ew_header_lists(r, "If-None-Match", is_same_tag, r->representation.tag))
+        return true;
+    ew_coding coding = ew_accepted_coding(r);
+    snprintf(packed, sizeof packed, "%s-%s", r->representation.tag, ew_coding_name(coding));
+    if (ew_header_lists(r, "If-None-Match", is_same_tag, packed))
+        r->representation.coding = coding;
+    return r->representation.coding != EW_IDENTITY;
 }

@@ -32,6 +32,10 @@ ew_graph_write ew_graph_write_of(ew_request *r) {
 }
 
 ew_status ew_reply_written(ew_request *r, ew_written written) {
+    int64_t revision = ew_json_integer_at(written.record, "revision");
+    ew_journal_add(ew_jobs_journal(r->service->jobs), (ew_event){.graph = r->name, .revision = revision});
+    if (!written.record)
+        return ew_reply_empty(r);
     return ew_reply_graph(r, http_status_of(written), written.record);
 }
 
@@ -43,8 +47,7 @@ ew_status ew_put_graph(ew_task *t, ew_request *r, ew_dataset *d, json_t *read_as
 }
 
 ew_status ew_reply_graph(ew_request *r, unsigned status, const json_t *record) {
+    ew_tag_reply(r, ew_json_integer_at(record, "revision"), 0);
     EW_TRY(ew_reply_json(r, status, record));
-    if (status == MHD_HTTP_CREATED)
-        EW_TRY(ew_reply_header(r, "Location", "/v1/graphs/%s", r->name));
-    return ew_reply_revision(r, ew_json_integer_at(record, "revision"));
+    return status == MHD_HTTP_CREATED ? ew_reply_location(r, "graphs", r->name) : EW_OK;
 }

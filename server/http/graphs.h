@@ -12,7 +12,8 @@ ew_status ew_request_dataset(ew_task *t, ew_request *r, ew_dataset *d);
  * If-Match or If-None-Match forbids it, and it stores a receipt if there is an Idempotency-Key. */
 ew_graph_write ew_graph_write_of(ew_request *r);
 
-/* Replies with the graph that a write has made or changed. */
+/* Replies with what a write has done, and tells the journal. The graph's name is still locked, so its events keep their
+ * order. */
 ew_status ew_reply_written(ew_request *r, ew_written written);
 
 /* Creates or replaces the graph in the path, and replies with it. */

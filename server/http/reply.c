@@ -4,9 +4,13 @@
 #include <stdarg.h>
 
 #include "server/errors/problem.h"
+#include "server/http/access.h"
+#include "server/http/compress.h"
+#include "server/http/conditions.h"
 #include "server/http/connection.h"
 
-enum { SHORT_REPLY = 256 << 10, STREAM_BLOCK = 64 << 10 };
+/* A tiny reply fits one packet as it is. */
+enum { TINY_REPLY = 1024, SHORT_REPLY = 256 << 10, STREAM_BLOCK = 64 << 10 };
 
 ew_status ew_reply_header(ew_request *r, const char *name, const char *format, ...) {
     assert(r->response);
@@ -18,6 +22,35 @@ ew_status ew_reply_header(ew_request *r, const char *name, const char *format, .
     return MHD_add_response_header(r->response, name, value) == MHD_YES ? EW_OK : ew_out_of_memory(&r->task);
 }
 
+/* A proxy may serve the daemon under a path of its own, where only a relative reference is right. */
+ew_status ew_reply_location(ew_request *r, const char *kind, const char *name) {
+    static const char up[] = "../../../../";
+    int depth = -2; /* of the request's folder, below /v1/ */
+    if (!ew_is_proxied(r))
+        return ew_reply_header(r, "Location", "/v1/%s/%s", kind, name);
+    for (const char *c = r->path; *c; c++)
+        depth += *c == '/';
+    return ew_reply_header(r, "Location", "%.*s%s/%s", 3 * depth, up, kind, name);
+}
+
+static bool is_read(const ew_request *r) {
+    return r->route && strcmp(r->route->method, "GET") == 0;
+}
+
+static ew_status describe_representation(ew_request *r) {
+    const ew_representation *is = &r->representation;
+    if (is->coding && r->status != MHD_HTTP_NOT_MODIFIED)
+        EW_TRY(ew_reply_header(r, "Content-Encoding", "%s", ew_coding_name(is->coding)));
+    if (*is->tag)
+        EW_TRY(ew_reply_header(r, "ETag", "\"%s%s%s\"", is->tag, is->coding ? "-" : "",
+                               is->coding ? ew_coding_name(is->coding) : ""));
+    if (*is->tag && is_read(r))
+        EW_TRY(ew_reply_header(r, "Cache-Control", "no-cache"));
+    if (is->coding || (*is->tag && is_read(r)))
+        return ew_reply_header(r, "Vary", "%sAccept-Encoding", is->by_accept ? "Accept, " : "");
+    return EW_OK;
+}
+
 static ew_status set_reply(ew_request *r, unsigned status, const char *type, struct MHD_Response *response) {
     if (r->response)
         MHD_destroy_response(r->response);
@@ -26,11 +59,54 @@ static ew_status set_reply(ew_request *r, unsigned status, const char *type, str
         return ew_out_of_memory(&r->task);
     if (type)
         EW_TRY(ew_reply_header(r, "Content-Type", "%s", type));
+    EW_TRY(describe_representation(r));
     return ew_reply_header(r, "X-Content-Type-Options", "nosniff");
 }
 
+static ew_status reply_as_it_is(ew_request *r, unsigned status, const char *type, ew_text body) {
+    return set_reply(r, status, type,
+                     MHD_create_response_from_buffer(body.length, (void *)body.bytes, MHD_RESPMEM_PERSISTENT));
+}
+
+ew_status ew_reply_not_modified(ew_request *r) {
+    return reply_as_it_is(r, MHD_HTTP_NOT_MODIFIED, NULL, (ew_text){"", 0});
+}
+
+static ew_status write_text(ew_task *t, const void *text, ew_sink sink) {
+    return sink.write(t, sink.context, ((const ew_text *)text)->bytes, ((const ew_text *)text)->length);
+}
+
+static ew_status write_to_buffer(ew_task *t, void *buffer, const void *bytes, size_t size) {
+    return ew_buffer_add(t, buffer, bytes, size);
+}
+
+/* The body stays as it is if there is no memory to compress it, for it may tell of a write that has been done. */
+static void compress_body(ew_request *r, ew_text *body) {
+    ew_task *t = &r->task;
+    ew_coding coding = ew_accepted_coding(r);
+    ew_buffer packed = {0};
+    if (!coding || t->status != EW_OK)
+        return;
+    if (ew_buffer_reserve(t, &packed, TINY_REPLY) != EW_OK ||
+        ew_write_encoded(t, coding, write_text, body, (ew_sink){write_to_buffer, &packed}) != EW_OK) {
+        ew_task_recover(t);
+        return;
+    }
+    r->representation.coding = coding;
+    *body = (ew_text){packed.data, packed.size};
+}
+
 ew_status ew_reply_bytes(ew_request *r, unsigned status, const char *type, const void *bytes, size_t size) {
-    return set_reply(r, status, type, MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT));
+    ew_text body = {bytes, size};
+    if (status == MHD_HTTP_OK && is_read(r)) {
+        if (!*r->representation.tag)
+            ew_tag_reply(r, r->representation.revision, ew_hash(bytes, size, 0));
+        if (ew_client_has_reply(r))
+            return ew_reply_not_modified(r);
+    }
+    if (size > TINY_REPLY && status < MHD_HTTP_BAD_REQUEST)
+        compress_body(r, &body);
+    return reply_as_it_is(r, status, type, body);
 }
 
 static ew_status reply_json_as(ew_request *r, unsigned status, const char *type, const json_t *value) {
@@ -57,6 +133,7 @@ void ew_reply_problem(ew_request *r) {
     json_t *problem = ew_problem_of(&t->error);
     ew_scope_close(t, 0);
     ew_task_recover(t);
+    r->representation = (ew_representation){0};
     if (!problem || reply_json_as(r, ew_status_http(status), "application/problem+json", problem) != EW_OK)
         (void)ew_reply_bytes(r, ew_status_http(status), NULL, "", 0);
     json_decref(problem);
@@ -74,7 +151,7 @@ static ew_status write_to_pipe(ew_task *t, void *request, const void *bytes, siz
 }
 
 static ew_status write_body(ew_task *t, ew_request *r) {
-    return r->write(t, r->write_context, (ew_sink){write_to_pipe, r});
+    return ew_write_encoded(t, r->representation.coding, r->write, r->write_context, (ew_sink){write_to_pipe, r});
 }
 
 /* A failure midway breaks the connection, so the client cannot take the part for the whole. */
@@ -98,7 +175,7 @@ static ew_status reply_in_blocks(ew_request *r, const char *type, uint64_t size)
 
 /* libmicrohttpd 0.9.75 sends the last chunk even in reply to HEAD, where it would pass for the start of the next reply.
  * So HEAD gets no chunks: it is told the length if there is one, and else its connection is closed. */
-ew_status ew_reply_live(ew_request *r, const char *type, ew_body_writer *write, const void *context) {
+static ew_status reply_live(ew_request *r, const char *type, ew_body_writer *write, const void *context) {
     r->write = write;
     r->write_context = context;
     EW_TRY(reply_in_blocks(r, type, MHD_SIZE_UNKNOWN));
@@ -109,6 +186,12 @@ ew_status ew_reply_live(ew_request *r, const char *type, ew_body_writer *write, 
     return EW_OK;
 }
 
+ew_status ew_reply_events(ew_request *r, ew_body_writer *write, const void *context) {
+    EW_TRY(reply_live(r, "text/event-stream", write, context));
+    EW_TRY(ew_reply_header(r, "Cache-Control", "no-store"));
+    return ew_reply_header(r, "X-Accel-Buffering", "no");
+}
+
 static ew_status count_bytes(ew_task *t, void *total, const void *bytes, size_t size) {
     *(uint64_t *)total += size;
     return EW_OK;
@@ -116,7 +199,7 @@ static ew_status count_bytes(ew_task *t, void *total, const void *bytes, size_t 
 
 static ew_status reply_length(ew_request *r, const char *type, ew_body_writer *write, const void *context) {
     uint64_t size = 0;
-    EW_TRY(write(&r->task, context, (ew_sink){count_bytes, &size}));
+    EW_TRY(ew_write_encoded(&r->task, r->representation.coding, write, context, (ew_sink){count_bytes, &size}));
     return reply_in_blocks(r, type, size);
 }
 
@@ -135,8 +218,6 @@ static ew_status write_to_prefix(ew_task *t, void *context, const void *bytes, s
 ew_status ew_reply_stream(ew_request *r, const char *type, ew_body_writer *write, const void *context) {
     ew_task *t = &r->task;
     reply_prefix s = {0};
-    if (is_head(r))
-        return reply_length(r, type, write, context);
     EW_TRY(ew_buffer_reserve(t, &s.bytes, 1024));
     ew_scope scope = ew_scope_open(t);
     ew_status status = write(t, context, (ew_sink){write_to_prefix, &s});
@@ -145,5 +226,6 @@ ew_status ew_reply_stream(ew_request *r, const char *type, ew_body_writer *write
         return status == EW_OK ? ew_reply_bytes(r, MHD_HTTP_OK, type, s.bytes.data, s.bytes.size) : status;
     ew_free(t, s.bytes.data);
     ew_task_recover(t);
-    return ew_reply_live(r, type, write, context);
+    r->representation.coding = ew_accepted_coding(r);
+    return is_head(r) ? reply_length(r, type, write, context) : reply_live(r, type, write, context);
 }

@@ -59,6 +59,16 @@ typedef struct {
 
 typedef ew_status ew_body_writer(ew_task *t, const void *context, ew_sink sink);
 
+typedef enum { EW_IDENTITY, EW_ZSTD, EW_GZIP } ew_coding;
+
+/* Which of a resource's representations the reply is; see conditions.h. */
+typedef struct {
+    int64_t revision; /* that it shows, or 0 */
+    char tag[40];     /* without its quotes and its coding; empty for none */
+    ew_coding coding;
+    bool by_accept; /* the Accept header chose its format */
+} ew_representation;
+
 struct ew_request {
     ew_task task; /* its caller is the request's token */
     ew_service *service;
@@ -89,6 +99,7 @@ struct ew_request {
     ew_io_thread io_thread;
 
     unsigned status;
+    ew_representation representation;
     struct MHD_Response *response;
     ew_body_writer *write;
     const void *write_context;
@@ -110,20 +121,25 @@ ew_waiter ew_waiter_of(ew_request *r, double seconds);
 /* Errors: EW_BAD_REQUEST. `what` is "graph", "job" or "token". */
 ew_status ew_check_name(ew_task *t, const char *what, const char *name);
 
-/* Replies. The bytes must last as long as the request's task. */
+/* Replies. The bytes must last as long as the request's task. They are compressed if the client accepts that, and a GET
+ * whose client has them already is answered with 304. */
 ew_status ew_reply_bytes(ew_request *r, unsigned status, const char *type, const void *bytes, size_t size);
 ew_status ew_reply_json(ew_request *r, unsigned status, const json_t *value);
 ew_status ew_reply_empty(ew_request *r);
+ew_status ew_reply_not_modified(ew_request *r);
 
 /* Replies with what write() writes, however long. To learn whether it fails, and whether the reply is short, write()
  * is first run until it has written a little; so it may run twice. The context must last as long as the task. */
 ew_status ew_reply_stream(ew_request *r, const char *type, ew_body_writer *write, const void *context);
 
-/* The same with no first run, for a reply that unfolds in time. */
-ew_status ew_reply_live(ew_request *r, const char *type, ew_body_writer *write, const void *context);
+/* The same with no first run, and never compressed, for server-sent events. */
+ew_status ew_reply_events(ew_request *r, ew_body_writer *write, const void *context);
 
 /* Adds a header to the reply that was set. */
 ew_status ew_reply_header(ew_request *r, const char *name, const char *format, ...) EW_PRINTF(3);
+
+/* Adds the header Location, for /v1/`kind`/`name`. */
+ew_status ew_reply_location(ew_request *r, const char *kind, const char *name);
 
 /* Adds the header Edgewise-Notes, if there are any notes, with as many as proxies will take. */
 ew_status ew_reply_notes(ew_request *r, ew_names notes);

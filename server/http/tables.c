@@ -1,10 +1,11 @@
 #include "server/http/tables.h"
 
-#include <stdlib.h>
-#include <strings.h>
+#include <stb/stb_sprintf.h>
 
 #include "core/filter/select.h"
 #include "core/io/write.h"
+#include "server/http/accept.h"
+#include "server/http/conditions.h"
 
 enum { MAX_LIST_SHOWN_LENGTH = 20, MAX_VALUE_WIDTH = 100 };
 
@@ -41,23 +42,18 @@ const ew_param ew_table_params[] = {
      .default_value = "false"},
     {0}};
 
-/* The format that Accept rates highest; of equals, the first that it names. */
-static const table_format *accepted_format(const char *accept) {
+/* JSON, if the client accepts none of them. */
+static const table_format *format_of(ew_request *r) {
+    const char *name = ew_json_string_at(r->args, "format");
     const table_format *best = formats;
-    double best_quality = 0;
-    while (accept && *(accept += strspn(accept, ", "))) {
-        size_t length = strcspn(accept, ",; "), whole = strcspn(accept, ",");
-        const char *q = memmem(accept, whole, "q=", 2);
-        double quality = q ? strtod(q + 2, NULL) : 1;
-        for (const table_format *f = formats; f < formats + EW_COUNT(formats); f++)
-            if (quality > best_quality && length == strcspn(f->type, ";") &&
-                strncasecmp(accept, f->type, length) == 0) {
-                best = f;
-                best_quality = quality;
-                break;
-            }
-        accept += whole;
-    }
+    ew_preference preference = {0};
+    if (name)
+        return &formats[ew_choice_index(ew_table_params[0].choices, name)];
+    const char *accept = ew_header(r, "Accept");
+    r->representation.by_accept = true;
+    for (size_t i = 0; accept && i < EW_COUNT(formats); i++)
+        if (ew_prefers(ew_preference_for(r, "Accept", formats[i].type), &preference))
+            best = &formats[i];
     return best;
 }
 
@@ -138,6 +134,38 @@ bool ew_names_columns(const ew_request *r) {
            json_object_get(r->args, "where") || json_object_get(r->args, "row_filter");
 }
 
+/* Whether the list `parameter` names only columns that the table has. A doubt counts as no. */
+static bool names_own_columns(const ew_request *r, const char *parameter, const ew_table *table) {
+    const json_t *names = json_object_get(r->args, parameter);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!name || !table || !ew_table_find(table, name + (*name == '-' && strcmp(parameter, "sort") == 0)))
+            return false;
+    }
+    return true;
+}
+
+static bool may_join_columns(const ew_request *r, const ew_table *table) {
+    return json_object_get(r->args, "where") || json_object_get(r->args, "row_filter") ||
+           json_object_get(r->args, "candidate_filter") || !names_own_columns(r, "columns", table) ||
+           !names_own_columns(r, "sort", table);
+}
+
+static ew_status tag_table(ew_request *r, const ew_dataset *d, const ew_table *table, const char *job,
+                           const table_format *format) {
+    int64_t joined = 0;
+    char rest[96];
+    if (d->nodes.count == 0 && may_join_columns(r, table))
+        EW_TRY(ew_store_current(&r->task, r->service->ctx->store, d->origin, &joined));
+    stbsp_snprintf(rest, sizeof rest, "%d %s %" PRId64, (int)(format - formats), job, joined);
+    ew_tag_reply(r, d->revision, ew_variant_of(r, rest));
+    return EW_OK;
+}
+
+ew_status ew_tag_derived_table(ew_request *r, const ew_result *result) {
+    return tag_table(r, &result->dataset, NULL, result->job, format_of(r));
+}
+
 static ew_status select_rows(ew_request *r, const ew_dataset *d, const ew_table *table, ew_query query,
                              ew_selection *selection) {
     ew_dataset now;
@@ -175,12 +203,14 @@ ew_status ew_rows_passing(ew_request *r, const ew_dataset *d, const ew_table *ta
 
 ew_status ew_reply_table(ew_request *r, const ew_dataset *d, const ew_table *table, const ew_result *result) {
     ew_task *t = &r->task;
-    const char *format = ew_json_string_at(r->args, "format");
     table_reply *reply;
     ew_query query;
     EW_NEW(t, reply, 1);
-    reply->format = format ? &formats[ew_choice_index(ew_table_params[0].choices, format)]
-                           : accepted_format(ew_header(r, "Accept"));
+    reply->format = format_of(r);
+    if (!*r->representation.tag)
+        EW_TRY(tag_table(r, d, table, result ? result->job : "", reply->format));
+    if (ew_client_has_reply(r))
+        return ew_reply_not_modified(r);
     reply->report = (ew_report){.summary = "{}", .verbatim = json_is_true(json_object_get(r->args, "verbatim"))};
     if (result) {
         reply->report.job = result->job;

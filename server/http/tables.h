@@ -12,6 +12,9 @@ bool ew_names_columns(const ew_request *r);
  */
 ew_status ew_rows_passing(ew_request *r, const ew_dataset *d, const ew_table *table, uint8_t **passed);
 
+/* Tags the reply beforehand, for a route that makes a table of its own from a result and the graph's columns. */
+ew_status ew_tag_derived_table(ew_request *r, const ew_result *result);
+
 /* `table` is one of the dataset's, or was computed on it. If it is a job's, or comes from one, `result` gives the
  * job's id, summary and notes; else it is NULL. If `d` has only ids, as a finished job's does, the node and member
  * columns that the request names come from its graph as that is now. */

@@ -83,6 +83,14 @@ ew_job *ew_job_find(const ew_jobs *jobs, const char *id) {
     return job;
 }
 
+void ew_job_announce(const ew_job *job) {
+    const ew_job_status *s = &job->status;
+    const char *state = job->stage == EW_QUEUED ? "queued" : job->stage == EW_RUNNING ? "running" : s->state;
+    if ((job->stored || job->released) && !job->deleted)
+        ew_journal_add(job->jobs->journal,
+                       (ew_event){job->id, job->name, s->filed_under, s->algorithm, state, s->graph, s->revision});
+}
+
 void ew_job_set_stage(ew_job *job, ew_job_stage stage) {
     ew_jobs *jobs = job->jobs;
     ew_lane *lane = job->lane;
@@ -103,7 +111,14 @@ void ew_job_set_stage(ew_job *job, ew_job_stage stage) {
     if (stage == EW_ENDED)
         TAILQ_REMOVE(&lane->jobs, job, in_lane);
     jobs->isolated -= job->isolated && stage == EW_ENDED;
+    bool changes = job->stage != stage;
     job->stage = stage;
+    if (changes)
+        ew_job_announce(job);
+    if (job->stored && stage == EW_ENDED) {
+        jobs->expiry_changed = true;
+        pthread_cond_signal(&jobs->expiry);
+    }
 }
 
 void ew_job_start(ew_job *job) {

@@ -59,6 +59,7 @@ typedef struct ew_job {
     char key[EW_KEY_SIZE];               /* a digest of the spec: equal keys mean equal results */
     char request_id[EW_REQUEST_ID_SIZE]; /* of the request that made it; empty after a restart */
     ew_job_spec spec;
+    char name[EW_MAX_NAME_LENGTH + 1]; /* that it was submitted with, or empty */
     bool stored;
     ew_lane *lane;
     double timeout;              /* the lesser of its parameter and its token's limit, or 0 */
@@ -113,7 +114,8 @@ struct ew_jobs {
     const ew_options *options;
     char instance[EW_ID_SIZE]; /* tells this run of the daemon from others */
     pthread_mutex_t lock;
-    pthread_cond_t work, dispatch;
+    pthread_cond_t work, dispatch, expiry;
+    ew_journal *journal;
     ew_job *oldest, *newest;
     ew_job *running; /* those that have a task */
     ew_lane *lanes;  /* one for each token that has submitted a job */
@@ -124,7 +126,8 @@ struct ew_jobs {
     unsigned isolated;                 /* unfinished jobs that must run alone */
     ew_quick_run quick[EW_QUICK_RUNS]; /* a ring; see ew_unstored_note_answered() */
     size_t quick_count;
-    bool stopping, dispatcher_has_work;
+    bool stopping, dispatcher_has_work, expiry_changed, expiring;
+    pthread_t expirer;   /* if `expiring` */
     pthread_t threads[]; /* one for each slot */
 };
 
@@ -146,6 +149,7 @@ void ew_job_unref_locked(ew_job *job);
 ew_job *ew_job_find(const ew_jobs *jobs, const char *id);
 void ew_job_set_stage(ew_job *job, ew_job_stage stage);
 void ew_job_start(ew_job *job);
+void ew_job_announce(const ew_job *job);
 
 /* Tells the store, if the job is in it, that it is running or queued. */
 void ew_job_store_state(ew_job *job, const char *state);
@@ -242,6 +246,10 @@ void ew_unstored_note_answered(const ew_job *job);
 /* The result of the latest run with this key; and of the latest that took this job's place. */
 ew_status ew_unstored_by_key(ew_task *t, ew_context *ctx, const char *key, const ew_result **result);
 ew_status ew_unstored_successor(ew_task *t, ew_context *ctx, const char *id, const ew_result **result);
+
+/* retention.c: the body of the thread that deletes the jobs that expire. */
+
+void *ew_run_expiry(void *jobs);
 
 /* lookup.c */
 

@@ -30,6 +30,8 @@ static ew_status restore(ew_task *t, ew_jobs *jobs, const json_t *row) {
     job->status = ew_job_status_from_json(json);
     snprintf(job->status.filed_under, sizeof job->status.filed_under, "%s", ew_json_string_at(row, "filed_under"));
     snprintf(job->id, sizeof job->id, "%s", ew_json_string_at(json, "id"));
+    if (ew_json_string_at(json, "name"))
+        snprintf(job->name, sizeof job->name, "%s", ew_json_string_at(json, "name"));
     snprintf(job->key, sizeof job->key, "%s", ew_json_string_at(row, "key"));
     ew_status status = reopen(t, job, row);
     ew_job_enqueue(job, (ew_waiter){0});
@@ -42,6 +44,9 @@ static ew_status restore(ew_task *t, ew_jobs *jobs, const json_t *row) {
 
 static ew_status start(ew_task *t, ew_jobs *jobs) {
     json_t *rows;
+    if (!(jobs->journal = ew_journal_open()))
+        return ew_out_of_memory(t);
+    EW_TRY(ew_store_keep_jobs(t, jobs->ctx->store, jobs->options->keep_jobs));
     EW_TRY(ew_random_text(t, jobs->instance, sizeof jobs->instance - 1));
     /* A job that workers were computing did not cause the daemon's crash. */
     EW_TRY(ew_store_requeue(t, jobs->ctx->store, !jobs->options->nats));
@@ -55,7 +60,8 @@ static ew_status start(ew_task *t, ew_jobs *jobs) {
     for (; jobs->started < threads; jobs->started++)
         if (pthread_create(&jobs->threads[jobs->started], NULL, ew_run_queue, jobs) != 0)
             return ew_fail(t, EW_INTERNAL, "Cannot start %u workers.", threads);
-    return EW_OK;
+    jobs->expiring = pthread_create(&jobs->expirer, NULL, ew_run_expiry, jobs) == 0;
+    return jobs->expiring ? EW_OK : ew_fail(t, EW_INTERNAL, "Cannot start a thread.");
 }
 
 ew_status ew_jobs_open(ew_task *t, ew_context *ctx, const ew_options *options, ew_jobs **opened) {
@@ -66,7 +72,8 @@ ew_status ew_jobs_open(ew_task *t, ew_context *ctx, const ew_options *options, e
                       .options = options,
                       .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                       .work = PTHREAD_COND_INITIALIZER,
-                      .dispatch = PTHREAD_COND_INITIALIZER};
+                      .dispatch = PTHREAD_COND_INITIALIZER,
+                      .expiry = PTHREAD_COND_INITIALIZER};
     ew_task own;
     ew_task_open(&own, &ctx->budget, NULL);
     ew_status status = start(&own, jobs);
@@ -84,6 +91,7 @@ void ew_jobs_stop(ew_jobs *jobs) {
     }
     pthread_cond_broadcast(&jobs->work);
     pthread_cond_broadcast(&jobs->dispatch);
+    pthread_cond_broadcast(&jobs->expiry);
     pthread_mutex_unlock(&jobs->lock);
 
     ew_task t;
@@ -96,13 +104,20 @@ void ew_jobs_stop(ew_jobs *jobs) {
 void ew_jobs_close(ew_jobs *jobs) {
     for (unsigned i = 0; i < jobs->started; i++)
         pthread_join(jobs->threads[i], NULL);
+    if (jobs->expiring)
+        pthread_join(jobs->expirer, NULL);
     while (jobs->oldest)
         ew_job_unref(jobs->oldest);
     for (ew_lane *next; jobs->lanes; jobs->lanes = next) {
         next = jobs->lanes->next;
         free(jobs->lanes);
     }
+    ew_journal_close(jobs->journal);
     free(jobs);
+}
+
+ew_journal *ew_jobs_journal(const ew_jobs *jobs) {
+    return jobs->journal;
 }
 
 ew_job_counts ew_jobs_count(ew_jobs *jobs, const ew_token *token) {

@@ -13,6 +13,7 @@
 #include "core/catalog/catalog.h"
 #include "server/app/options.h"
 #include "server/cache/context.h"
+#include "server/jobs/journal.h"
 
 typedef struct ew_jobs ew_jobs;
 
@@ -37,6 +38,7 @@ typedef struct {
     const json_t *params;
     const char *name;        /* or NULL */
     bool replace;            /* takes the name from another job, on success */
+    int64_t expires_in;      /* milliseconds from its end until it is deleted, or 0 */
     const char *request_id;  /* for the log */
     const char *idempotency; /* the Idempotency-Key, or NULL */
     bool stored;             /* on disk before this returns */
@@ -70,6 +72,12 @@ ew_status ew_jobs_list(ew_task *t, ew_jobs *jobs, ew_job_filter filter, json_t *
 /* Cancelling a job that has ended changes nothing. */
 ew_status ew_jobs_cancel(ew_task *t, ew_jobs *jobs, const char *job);
 ew_status ew_jobs_delete(ew_task *t, ew_jobs *jobs, const char *job);
+
+/* Deletes the jobs that ew_jobs_list() would list on all its pages, in several transactions. */
+ew_status ew_jobs_delete_all(ew_task *t, ew_jobs *jobs, ew_job_filter filter, size_t *count);
+
+/* It hears of every job that outlasts its request: one that is stored, or was released. */
+ew_journal *ew_jobs_journal(const ew_jobs *jobs);
 
 /* Errors: EW_FORBIDDEN, unless the job is a run of the caller's, or one that has ended without being stored. */
 ew_status ew_jobs_cancel_as_reader(ew_task *t, ew_jobs *jobs, const char *id);

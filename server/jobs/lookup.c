@@ -1,4 +1,6 @@
 /* Finding a job wherever it is: in memory, in the cache or in the store. */
+#include <stdio.h>
+
 #include "core/base/wait.h"
 #include "server/errors/problem.h"
 #include "server/jobs/job.h"
@@ -42,6 +44,14 @@ static ew_status await(ew_task *t, ew_job *job, ew_waiter waiter, json_t **json)
     return interrupted ? ew_fail(t, EW_BUSY, "The daemon is stopping. Stored jobs run again when it starts.") : EW_OK;
 }
 
+/* Names move, and only the store knows where they are. The same goes for sizes and for expiry. */
+static ew_status take_from_store(ew_task *t, json_t *json, const json_t *stored) {
+    static const char *const members[] = {"name", "bytes", "expires_at"};
+    for (size_t i = 0; stored && i < EW_COUNT(members); i++)
+        EW_TRY(ew_json_set(t, json, members[i], json_incref(json_object_get(stored, members[i]))));
+    return EW_OK;
+}
+
 ew_status ew_jobs_get(ew_task *t, ew_jobs *jobs, const char *name, ew_waiter waiter, json_t **json) {
     const char *id;
     ew_job *job;
@@ -52,8 +62,8 @@ ew_status ew_jobs_get(ew_task *t, ew_jobs *jobs, const char *name, ew_waiter wai
         return EW_OK;
     EW_TRY(ew_store_job(t, jobs->ctx->store, EW_BY_ID, id, &row));
     json_t *stored = json_object_get(row, "record");
-    if (job) /* names move, and only the store knows where they are */
-        return stored ? ew_json_set(t, *json, "name", json_incref(json_object_get(stored, "name"))) : EW_OK;
+    if (job)
+        return take_from_store(t, *json, stored);
     *json = stored;
     return stored ? EW_OK : ew_no_job(t, name);
 }
@@ -92,23 +102,27 @@ static json_t *listed_now(const ew_job *job) {
     return listed;
 }
 
-/* The store has an unfinished job as it was submitted. Only its name is surer there. */
-static void refresh_listed(ew_jobs *jobs, json_t *json) {
+/* The store has an unfinished job as it was submitted. */
+static ew_status refresh_listed(ew_task *t, ew_jobs *jobs, json_t *json) {
     pthread_mutex_lock(&jobs->lock);
     const ew_job *job = ew_job_find(jobs, ew_json_string_at(json, "id"));
     json_t *now = job ? listed_now(job) : NULL;
     pthread_mutex_unlock(&jobs->lock);
-    json_object_del(now, "name");
+    ew_status status = now ? take_from_store(t, now, json) : EW_OK;
     json_object_update_new(json, now);
+    return status;
 }
 
 ew_status ew_jobs_list(ew_task *t, ew_jobs *jobs, ew_job_filter filter, json_t **page) {
     json_t *unstored;
-    EW_JSON(t, unstored, json_array());
+    char number[24];
+    EW_JSON(t, unstored, json_object());
     pthread_mutex_lock(&jobs->lock);
     for (const ew_job *job = jobs->oldest; job; job = job->newer)
-        if (!job->stored && job->stage != EW_ENDED && ew_token_owns(ew_caller(t), job->status.filed_under))
-            json_array_append_new(unstored, listed_now(job));
+        if (!job->stored && job->stage != EW_ENDED && ew_token_owns(ew_caller(t), job->status.filed_under)) {
+            snprintf(number, sizeof number, "%" PRIu64, job->number);
+            json_object_set_new(unstored, number, listed_now(job));
+        }
     pthread_mutex_unlock(&jobs->lock);
     EW_TRY(ew_store_jobs(t, jobs->ctx->store, filter, unstored, page));
 
@@ -116,7 +130,7 @@ ew_status ew_jobs_list(ew_task *t, ew_jobs *jobs, ew_job_filter filter, json_t *
     json_t *json;
     json_array_foreach(json_object_get(*page, "jobs"), i, json) {
         if (!ew_job_has_ended(json))
-            refresh_listed(jobs, json);
+            EW_TRY(refresh_listed(t, jobs, json));
     }
     return EW_OK;
 }
@@ -127,24 +141,5 @@ ew_status ew_jobs_cancel(ew_task *t, ew_jobs *jobs, const char *name) {
     EW_TRY(locate(t, jobs, name, &id, &job));
     if (job)
         ew_job_cancel(job);
-    return EW_OK;
-}
-
-ew_status ew_jobs_delete(ew_task *t, ew_jobs *jobs, const char *name) {
-    json_t *json;
-    const char *id;
-    ew_job *job;
-    EW_TRY(ew_jobs_get(t, jobs, name, (ew_waiter){0}, &json));
-    EW_TRY(locate(t, jobs, ew_json_string_at(json, "id"), &id, &job));
-    if (job)
-        ew_job_cancel(job);
-    EW_TRY(ew_store_delete_job(t, jobs->ctx->store, id));
-    if (job) {
-        pthread_mutex_lock(&jobs->lock);
-        job->deleted = true;
-        pthread_mutex_unlock(&jobs->lock);
-    }
-    ew_unstored_drop(jobs->ctx, id);
-    ew_drop_result(jobs->ctx, id, true);
     return EW_OK;
 }

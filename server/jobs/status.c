@@ -116,9 +116,10 @@ static json_t *with_pairs_unpacked(json_t *params) {
 json_t *ew_job_status_to_json(const char *id, const ew_job_status *status) {
     bool foreseeable = status->progress > 1e-6 && !status->finished_at;
     return json_pack(
-        "{s:s, s:n, s:s, s:s, s:I, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:I, s:O?, s:o, s:O?, s:s?, s:o, s:o}", "id",
-        id, "name", "algorithm", status->algorithm, "graph", status->graph, "revision", (json_int_t)status->revision,
-        "params", with_pairs_unpacked(status->params), "state", status->state, "progress",
+        "{s:s, s:n, s:s, s:s, s:I, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:I, s:O?, s:o, s:O?, s:s?, s:o, s:o,"
+        " s:i, s:n}",
+        "id", id, "name", "algorithm", status->algorithm, "graph", status->graph, "revision",
+        (json_int_t)status->revision, "params", with_pairs_unpacked(status->params), "state", status->state, "progress",
         rounded_if(true, status->progress), "eta_seconds",
         rounded_if(foreseeable, status->seconds / status->progress - status->seconds), "created_at",
         timestamp(status->created_at), "started_at", timestamp(status->started_at), "finished_at",
@@ -126,7 +127,7 @@ json_t *ew_job_status_to_json(const char *id, const ew_job_status *status) {
         (json_int_t)status->peak, "summary", status->summary, "notes", list_or(status->notes, NULL), "error",
         status->error, "waiting_for", status->waiting_for, "ran_on",
         list_or(status->workers, status->started_at ? "local" : NULL), "phase",
-        *status->phase ? ew_json_text(status->phase) : json_null());
+        *status->phase ? ew_json_text(status->phase) : json_null(), "bytes", 0, "expires_at");
 }
 
 json_t *ew_job_json(const ew_job *job) {

@@ -62,11 +62,12 @@ static void write_key(ew_digest digest, char key[EW_KEY_SIZE]) {
     stbsp_snprintf(key, EW_KEY_SIZE, "%016" PRIx64 "%016" PRIx64, digest.high64, digest.low64);
 }
 
-/* Covers all that decides the result's bytes, and the prefix, for one team must not be given another's job. */
-static void make_key(ew_job *job, ew_isa isa) {
+/* Covers all that decides the result's bytes, and the prefix, for one team must not be given another's job.
+ * Nor may a job that expires stand in for one that is to stay. */
+static void make_key(ew_job *job, ew_isa isa, bool expires) {
     static const char *const no_bearing[] = {"threads", "timeout", NULL};
     const char *name = job->spec.algorithm->name, *prefix = job->lane->token->prefix;
-    ew_digest parts[] = {ew_digest_of(ew_build, strlen(ew_build)), {.low64 = isa},
+    ew_digest parts[] = {ew_digest_of(ew_build, strlen(ew_build)), {.low64 = isa, .high64 = expires},
                          ew_digest_of(name, strlen(name)),         ew_digest_of(prefix, strlen(prefix)),
                          ew_json_digest(job->spec.inputs, NULL),   ew_json_digest(job->spec.params, no_bearing)};
     write_key(ew_digest_of(parts, sizeof parts), job->key);
@@ -86,7 +87,7 @@ static ew_status bind_inputs(ew_task *t, ew_job *job, const ew_job_request *requ
     const ew_resolver resolver = {bind_graph, bind_job, job, !request->stored && isinf(request->waiter.seconds)};
     EW_TRY(ew_catalog_bind(t, request->algorithm, &d, request->params, &resolver, &params));
     EW_TRY(ew_job_set_params(job, params));
-    make_key(job, t->isa);
+    make_key(job, t->isa, request->expires_in > 0);
     return ew_job_divide(t, job);
 }
 
@@ -97,7 +98,8 @@ static ew_status find_finished(ew_task *t, const ew_job *job, const char **id, c
     if (!*result)
         EW_TRY(ew_store_job(t, job->jobs->ctx->store, EW_BY_KEY, job->key, &row));
     *id = *result ? (*result)->job : ew_json_string_at(json_object_get(row, "record"), "id");
-    return EW_OK;
+    bool renews = job->stored && ew_json_string_at(json_object_get(row, "record"), "expires_at");
+    return renews ? ew_store_renew_job(t, job->jobs->ctx->store, *id) : EW_OK;
 }
 
 /* The last client to leave a job cancels it, unless it is stored or was released. */
@@ -149,6 +151,8 @@ static ew_status find_retried(ew_task *t, ew_jobs *jobs, const ew_job_request *r
             json_pack("[s, s, s?, O?]", request->algorithm->name, request->graph, request->name, request->params));
     if (request->replace)
         EW_TRY(ew_json_append(t, asked, json_true()));
+    if (request->expires_in)
+        EW_TRY(ew_json_append(t, asked, json_integer(request->expires_in)));
     write_key(ew_json_digest(asked, NULL), digest);
     EW_TRY(ew_store_lock_name(t, jobs->ctx->store, request->idempotency));
     EW_TRY(ew_store_job(t, jobs->ctx->store, EW_BY_IDEMPOTENCY, request->idempotency, &row));
@@ -167,8 +171,8 @@ static ew_status admit(ew_task *t, const ew_job *job) {
 }
 
 static ew_status store_job(ew_task *t, const ew_job *job, const ew_job_request *request, const char *digest) {
-    ew_new_job row = {NULL,   job->spec.params, job->spec.inputs,       job->key, request->idempotency,
-                      digest, request->replace, job->status.filed_under};
+    ew_new_job row = {NULL,   job->spec.params, job->spec.inputs,        job->key,           request->idempotency,
+                      digest, request->replace, job->status.filed_under, request->expires_in};
     EW_JSON(t, row.record, ew_job_status_to_json(job->id, &job->status));
     EW_TRY(ew_json_set(t, row.record, "name", ew_json_text(request->name)));
     return ew_store_add_job(t, job->jobs->ctx->store, &row);
@@ -187,6 +191,7 @@ static ew_status launch(ew_task *t, ew_job *job, const ew_job_request *request, 
                                   .params = ew_job_brief_params(job)};
     memccpy(job->status.graph, request->graph, '\0', EW_MAX_NAME_LENGTH);
     memccpy(job->request_id, request->request_id, '\0', sizeof job->request_id - 1);
+    memccpy(job->name, request->name ? request->name : "", '\0', EW_MAX_NAME_LENGTH);
     file_job(job, request);
     if (job->stored)
         EW_TRY(store_job(t, job, request, digest));
@@ -241,7 +246,9 @@ ew_status ew_jobs_cancel_as_reader(ew_task *t, ew_jobs *jobs, const char *id) {
 void ew_jobs_release(ew_jobs *jobs, const char *id) {
     pthread_mutex_lock(&jobs->lock);
     ew_job *job = ew_job_find(jobs, id);
-    if (job)
+    if (job && !job->released && !job->stored) {
         job->released = true;
+        ew_job_announce(job);
+    }
     pthread_mutex_unlock(&jobs->lock);
 }

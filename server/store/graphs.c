@@ -1,6 +1,7 @@
 /* The table of graphs: each name's current revision, and its record. */
 #include <assert.h>
 
+#include "server/store/job_rows.h"
 #include "server/store/sql.h"
 
 #define SEEN_GRAPHS "graphs WHERE " EW_SQL_SEES_GRAPH("name", "?1", "?2")
@@ -45,27 +46,58 @@ ew_status ew_store_current(ew_task *t, ew_store *s, int64_t origin, int64_t *rev
     return status;
 }
 
+/* The ranges of names that the caller sees, none inside another, so that the index finds its graphs among all others.
+ */
+#define SEEN_RANGES                                                                     \
+    "WITH given (prefix) AS (SELECT ?1 UNION SELECT value FROM json_each(?2)),"         \
+    " seen AS (SELECT prefix FROM given WHERE NOT EXISTS (SELECT 1 FROM given AS wider" \
+    "  WHERE given.prefix > wider.prefix AND given.prefix < wider.prefix || '~')) "
+
+typedef struct {
+    ew_buffer *text;
+    int64_t limit, count;
+    char last[EW_MAX_NAME_LENGTH + 1];
+} graph_page;
+
 static ew_status list_record(ew_task *t, sqlite3_stmt *row, void *into) {
-    ew_buffer *page = into;
-    bool first = ((const char *)page->data)[page->size - 1] == '[';
-    return ew_buffer_printf(t, page, "%s%s", first ? "" : ",", (const char *)sqlite3_column_text(row, 0));
+    graph_page *page = into;
+    if (page->count++ == page->limit)
+        return EW_OK;
+    memccpy(page->last, sqlite3_column_text(row, 1), '\0', EW_MAX_NAME_LENGTH);
+    return ew_buffer_printf(t, page->text, "%s%s", page->count > 1 ? "," : "",
+                            (const char *)sqlite3_column_text(row, 0));
 }
 
-static ew_status list_graphs(ew_task *t, ew_connection *c, int64_t offset, int64_t limit, ew_buffer *page) {
+/* One graph more than the page holds is read, to learn whether another page follows. */
+static ew_status list_graphs(ew_task *t, ew_connection *c, const char *after, int64_t offset, graph_page *page) {
     int64_t total = 0;
-    EW_TRY(ew_buffer_printf(t, page, "{\"graphs\":["));
+    EW_TRY(ew_buffer_printf(t, page->text, "{\"graphs\":["));
     EW_TRY(ew_sql_rows(t, c, (ew_rows_to){list_record, page},
-                       "SELECT record FROM " SEEN_GRAPHS " ORDER BY name LIMIT ?3 OFFSET ?4", "sjii", SEEN_BY(t), limit,
-                       offset));
-    EW_TRY(ew_sql_rows(t, c, ew_to_integer(&total), "SELECT count(*) FROM " SEEN_GRAPHS, "sj", SEEN_BY(t)));
-    return ew_buffer_printf(t, page, "],\"total\":%lld}\n", (long long)total);
+                       SEEN_RANGES
+                       "SELECT record, name FROM graphs WHERE name IN (SELECT name FROM seen, graphs"
+                       " WHERE name IN (SELECT name FROM graphs WHERE name > max(prefix, ?3) AND name < prefix || '~'"
+                       "  ORDER BY name LIMIT ?4 + ?5) ORDER BY name LIMIT ?4 OFFSET ?5) ORDER BY name",
+                       "sjsii", SEEN_BY(t), after, page->limit + 1, offset));
+    EW_TRY(*ew_caller(t)->prefix
+               ? ew_sql_rows(t, c, ew_to_integer(&total),
+                             SEEN_RANGES
+                             "SELECT count(*) FROM seen CROSS JOIN graphs ON " EW_SQL_OWNS("name", "prefix"),
+                             "sj", SEEN_BY(t))
+               : ew_sql_rows(t, c, ew_to_integer(&total), "SELECT count(*) FROM graphs", ""));
+    EW_TRY(ew_buffer_printf(t, page->text, "],\"total\":%lld", (long long)total));
+    if (page->limit > 0 && page->count > page->limit)
+        EW_TRY(ew_buffer_printf(t, page->text, ",\"next\":\"%s\"", page->last));
+    return ew_buffer_printf(t, page->text, "}\n");
 }
 
-ew_status ew_store_graph_page(ew_task *t, ew_store *s, int64_t offset, int64_t limit, ew_buffer *page) {
+ew_status ew_store_graph_page(ew_task *t, ew_store *s, const char *after, int64_t offset, int64_t limit,
+                              ew_buffer *page) {
+    const int64_t most = INT32_MAX;
     ew_connection *c;
     *page = (ew_buffer){0};
     EW_TRY(ew_connection_borrow(t, s, &c));
-    ew_status status = list_graphs(t, c, offset, limit, page);
+    ew_status status =
+        list_graphs(t, c, after, EW_MIN(offset, most), &(graph_page){page, limit < 0 ? most : EW_MIN(limit, most)});
     ew_connection_return(s, c);
     return status;
 }
@@ -88,7 +120,10 @@ static ew_status set_revision(ew_task *t, ew_store *s, int64_t revision, const j
 ew_status ew_store_publish(ew_task *t, ew_store *s, int64_t revision, json_t *record, ew_deletion deletion,
                            const ew_receipt *receipt) {
     assert(revision > 0 && ew_json_string_at(record, "name"));
+    int64_t bytes = 0;
+    EW_TRY(ew_sql_rows(t, &s->reader, ew_to_integer(&bytes), "SELECT " EW_BUNDLE_BYTES("?1"), "i", revision));
     EW_TRY(ew_json_set(t, record, "revision", json_integer(revision)));
+    EW_TRY(ew_json_set(t, record, "bytes", json_integer(bytes)));
     EW_TRY(ew_require_writable(t, ew_json_string_at(record, "name")));
     EW_TRY(ew_check(t));
     EW_TRY(ew_begin(t, s, true));

@@ -1,11 +1,12 @@
 /* The table of stored jobs, and the bundles that they hold. */
 #include <assert.h>
 
+#include "server/app/log.h"
 #include "server/errors/status.h"
+#include "server/store/job_rows.h"
 #include "server/store/sql.h"
 
-#define UP_TO_DATE(column) "json_set(" column ", '$.name', name, '$.state', state)"
-#define RECORD UP_TO_DATE("record")
+#define RECORD EW_JOB_UP_TO_DATE("record")
 #define ROW                                                                                                      \
     "SELECT json_object('record', " RECORD ", 'result', result, 'request', request, 'filed_under', filed_under)" \
     " FROM jobs WHERE " EW_SQL_OWNS("+filed_under", "?1") " AND "
@@ -49,14 +50,15 @@ static ew_status insert_job(ew_task *t, ew_store *s, const ew_new_job *job) {
                              name);
     EW_TRY(ew_sql(t, &s->writer,
                   "INSERT INTO jobs (id, name, wants_name, graph, state, created_at, key, idempotency, request,"
-                  " inputs, record, params, filed_under, token)"
-                  " VALUES (?, ?, ?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  "ssssssssjjjsi", id, taken ? NULL : name, taken ? name : NULL,
+                  " inputs, record, params, filed_under, token, algorithm, expires_in)"
+                  " VALUES (?, ?, ?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
+                  "ssssssssjjjsisi", id, taken ? NULL : name, taken ? name : NULL,
                   ew_json_string_at(job->record, "graph"), ew_json_string_at(job->record, "created_at"), job->key,
                   job->idempotency, job->request, job->inputs, job->record, job->params, job->filed_under,
-                  ew_caller(t)->id));
+                  ew_caller(t)->id, ew_json_string_at(job->record, "algorithm"), job->expires_in));
     EW_TRY(ew_check_quota(t, s));
     EW_TRY(ew_write_listed_job(t, s, job->record));
+    EW_TRY(ew_sql(t, &s->writer, EW_MEASURE_JOBS " WHERE id = ?", "s", id));
     return ew_sql(t, &s->writer, "INSERT OR IGNORE INTO holds SELECT ?, atom FROM json_tree(?) WHERE type = 'integer'",
                   "sj", id, job->inputs);
 }
@@ -86,41 +88,6 @@ ew_status ew_store_job(ew_task *t, ew_store *s, ew_job_lookup by, const char *va
     return status;
 }
 
-#define CHOSEN_JOBS                                                                                      \
-    "WITH every (number, graph, state, created_at, unstored) AS ("                                       \
-    "  SELECT number, graph, state, created_at, NULL FROM jobs WHERE " EW_SQL_OWNS(                      \
-        "+filed_under",                                                                                  \
-        "?4") " UNION ALL"                                                                               \
-              "  SELECT NULL, value ->> 'graph', value ->> 'state', value ->> 'created_at', value FROM " \
-              "json_each(?1)),"                                                                          \
-              " chosen AS (SELECT * FROM every WHERE (?2 IS NULL OR graph = ?2) AND (?3 IS NULL OR state = ?3))"
-
-/* Only the page's records are read: the rest of the work is on small columns. */
-static ew_status list_jobs(ew_task *t, ew_connection *c, ew_job_filter filter, const json_t *unstored, json_t *page) {
-    const char *prefix = ew_caller(t)->prefix;
-    int64_t total = 0;
-    EW_TRY(ew_sql_rows(
-        t, c, ew_to_json_array(json_object_get(page, "jobs")),
-        CHOSEN_JOBS
-        ", page AS (SELECT * FROM chosen ORDER BY created_at DESC, number DESC LIMIT ?5 OFFSET ?6)"
-        "SELECT coalesce(unstored, (SELECT " UP_TO_DATE(
-            "listed") " FROM jobs JOIN listed_jobs"
-                      " USING (number) WHERE number = page.number)) FROM page ORDER BY created_at DESC, number DESC",
-        "jsssii", unstored, filter.graph, filter.state, prefix, filter.limit, filter.offset));
-    EW_TRY(ew_sql_rows(t, c, ew_to_integer(&total), CHOSEN_JOBS "SELECT count(*) FROM chosen", "jsss", unstored,
-                       filter.graph, filter.state, prefix));
-    return ew_json_set(t, page, "total", json_integer(total));
-}
-
-ew_status ew_store_jobs(ew_task *t, ew_store *s, ew_job_filter filter, const json_t *unstored, json_t **page) {
-    ew_connection *c;
-    EW_JSON(t, *page, json_pack("{s:[]}", "jobs"));
-    EW_TRY(ew_connection_borrow(t, s, &c));
-    ew_status status = list_jobs(t, c, filter, unstored, *page);
-    ew_connection_return(s, c);
-    return status;
-}
-
 ew_status ew_store_mark_job(ew_task *t, ew_store *s, const char *id, const char *state) {
     EW_TRY(ew_begin(t, s, false));
     return ew_commit(t, s,
@@ -137,18 +104,23 @@ ew_status ew_store_count_crash(ew_task *t, ew_store *s, const char *id, int64_t 
 
 static ew_status update_ended(ew_task *t, ew_store *s, json_t *record, int64_t result) {
     const char *id = ew_json_string_at(record, "id");
+    int64_t now = ew_wall_clock() / 1000;
     EW_TRY(ew_sql(t, &s->writer,
-                  "UPDATE jobs SET state = ?, record = ?, result = nullif(?, 0), params = '{}', inputs = '{}'"
-                  " WHERE id = ?",
-                  "sjis", ew_json_string_at(record, "state"), record, result, id));
+                  "UPDATE jobs SET state = ?, record = ?, result = nullif(?, 0), params = '{}', inputs = '{}',"
+                  " kept_since = ? WHERE id = ?",
+                  "sjiis", ew_json_string_at(record, "state"), record, result, now, id));
+    EW_TRY(ew_sql(t, &s->writer, EW_MEASURE_JOBS " WHERE id = ?", "s", id));
     EW_TRY(ew_write_listed_job(t, s, record));
     EW_TRY(ew_sql(t, &s->writer, "DELETE FROM holds WHERE job = ?", "s", id));
     if (!result)
         return EW_OK;
     EW_TRY(ew_check_quota(t, s));
     EW_TRY(ew_sql(t, &s->writer, "INSERT INTO holds SELECT id, result FROM jobs WHERE id = ?", "s", id));
-    EW_TRY(ew_sql(t, &s->writer, "UPDATE jobs SET name = NULL WHERE name = (SELECT wants_name FROM jobs WHERE id = ?)",
-                  "s", id));
+    EW_TRY(
+        ew_sql(t, &s->writer,
+               "UPDATE jobs SET name = NULL, kept_since = iif(expires_in ISNULL AND kept_since NOTNULL, ?, kept_since)"
+               " WHERE name = (SELECT wants_name FROM jobs WHERE id = ?)",
+               "is", now, id));
     return ew_sql(t, &s->writer,
                   "UPDATE jobs SET name = wants_name, wants_name = NULL WHERE id = ? AND wants_name NOTNULL", "s", id);
 }
@@ -160,11 +132,10 @@ ew_status ew_store_end_job(ew_task *t, ew_store *s, json_t *record, int64_t resu
     return EW_OK;
 }
 
-ew_status ew_store_delete_job(ew_task *t, ew_store *s, const char *id) {
+ew_status ew_store_renew_job(ew_task *t, ew_store *s, const char *id) {
     EW_TRY(ew_begin(t, s, true));
-    EW_TRY(ew_commit(t, s, ew_sql(t, &s->writer, "DELETE FROM jobs WHERE id = ?", "s", id)));
-    ew_sweeper_wake(s);
-    return EW_OK;
+    return ew_commit(
+        t, s, ew_sql(t, &s->writer, "UPDATE jobs SET kept_since = ? WHERE id = ?", "is", ew_wall_clock() / 1000, id));
 }
 
 ew_status ew_store_excuse_job(ew_task *t, ew_store *s, const char *id) {

@@ -6,6 +6,7 @@
 #include "server/app/embed.h"
 #include "server/app/log.h"
 #include "server/store/format_1/models.h"
+#include "server/store/job_rows.h"
 #include "server/store/sql.h"
 
 enum { APPLICATION_ID = 0x45646765 }; /* "Edge" */
@@ -77,10 +78,13 @@ static ew_status upgrade_each(ew_task *t, ew_store *s, const char *query,
 
 static ew_status upgrade_to_format_2(ew_task *t, ew_store *s) {
     EW_TRY(upgrade_each(t, s, "SELECT json_group_array(number) FROM jobs", upgrade_job));
-    return upgrade_each(t, s,
+    EW_TRY(upgrade_each(t, s,
                         "SELECT json_group_array(id) FROM bundles"
                         " WHERE id IN (SELECT revision FROM graphs UNION SELECT bundle FROM holds)",
-                        upgrade_bundle);
+                        upgrade_bundle));
+    EW_TRY(ew_sql_script(t, &s->writer, EW_MEASURE_JOBS));
+    return ew_sql_script(t, &s->writer,
+                         "UPDATE graphs SET record = json_set(record, '$.bytes', " EW_BUNDLE_BYTES("revision") ")");
 }
 
 /* `user_version` counts the migrations that a database has had. Released ones never change. */

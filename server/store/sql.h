@@ -6,7 +6,7 @@
 
 #include "server/store/store.h"
 
-enum { EW_MAX_STATEMENTS = 64, EW_NAME_LOCKS = 64, EW_PAGE_BYTES = 16384 };
+enum { EW_MAX_STATEMENTS = 96, EW_NAME_LOCKS = 64, EW_PAGE_BYTES = 16384 };
 
 /* These must come before anything is written, and before the write-ahead log is set up. */
 #define EW_NEW_DATABASE "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL"

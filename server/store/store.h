@@ -62,12 +62,14 @@ ew_status ew_store_require_graph(ew_task *t, ew_store *s, const char *name, int6
 /* Pins the current revision of the graph with this origin; 0 if that graph has been deleted. */
 ew_status ew_store_current(ew_task *t, ew_store *s, int64_t origin, int64_t *revision);
 
-/* {"graphs": [record], "total"} as text, by name. A negative `limit` is none. */
-ew_status ew_store_graph_page(ew_task *t, ew_store *s, int64_t offset, int64_t limit, ew_buffer *page);
+/* {"graphs": [record], "total", "next"} as text, by name, from the first name after `after`. A negative `limit` is
+ * none. `next` is the page's last name, and is there only if more follow. */
+ew_status ew_store_graph_page(ew_task *t, ew_store *s, const char *after, int64_t offset, int64_t limit,
+                              ew_buffer *page);
 
-/* Makes a written bundle the current revision of the graph that `record` names, and sets the record's `revision`.
- * The bundle's header gets the graph's origin. A `receipt`, unless it is NULL, is stored in the same transaction.
- * Errors: EW_CONFLICT if its key has one already. */
+/* Makes a written bundle the current revision of the graph that `record` names, and sets the record's `revision` and
+ * `bytes`. The bundle's header gets the graph's origin. A `receipt`, unless it is NULL, is stored in the same
+ * transaction. Errors: EW_CONFLICT if its key has one already. */
 ew_status ew_store_publish(ew_task *t, ew_store *s, int64_t revision, json_t *record, ew_deletion deletion,
                            const ew_receipt *receipt);
 ew_status ew_store_delete_graph(ew_task *t, ew_store *s, const char *name, const ew_receipt *receipt);
@@ -81,6 +83,7 @@ typedef struct {
     const char *idempotency, *request; /* both or neither */
     bool replace;
     const char *filed_under;
+    int64_t expires_in; /* milliseconds from its end, or 0 */
 } ew_new_job;
 
 /* Errors: EW_CONFLICT if the record's name is in use, unless `replace`; then the job goes without until it succeeds. */
@@ -92,15 +95,25 @@ typedef enum { EW_BY_ID, EW_BY_NAME, EW_BY_KEY, EW_BY_IDEMPOTENCY } ew_job_looku
  * pinned. By key, only a job that succeeded is found. */
 ew_status ew_store_job(ew_task *t, ew_store *s, ew_job_lookup by, const char *value, json_t **row);
 
+/* A job's place in the list. One that is not stored has a negative number. */
 typedef struct {
-    const char *graph, *state; /* NULL for any */
+    const char *created_at;
+    int64_t number;
+} ew_job_place;
+
+typedef struct {
+    const char *graph, *state, *algorithm; /* NULL for any */
+    const char *before;                    /* a time as `created_at` shows it, or NULL */
+    bool only_unstored;
+    ew_job_place after; /* the last of the page before, if it has a time */
     int64_t offset, limit;
 } ew_job_filter;
 
 /* A record as lists show it, as a new reference: the long values of its parameters and its summary are left out. */
 json_t *ew_listed_job(json_t *record);
 
-/* {"jobs": [listed record], "total"}, newest first, counting the records in `unstored` as well. */
+/* {"jobs": [listed record], "total", "next"}, newest first, counting as well the records that `unstored` has by their
+ * numbers. `next` is the page's last place, as TIME_NUMBER, and is there only if more follow. */
 ew_status ew_store_jobs(ew_task *t, ew_store *s, ew_job_filter filter, const json_t *unstored, json_t **page);
 
 /* Marks a job that has not ended as running or queued. This survives a crash, if not a power cut. */
@@ -112,7 +125,20 @@ ew_status ew_store_count_crash(ew_task *t, ew_store *s, const char *id, int64_t 
 /* Stores the final record and the written result, or 0. The job lets go of its revision and its other inputs. */
 ew_status ew_store_end_job(ew_task *t, ew_store *s, json_t *record, int64_t result);
 
-ew_status ew_store_delete_job(ew_task *t, ew_store *s, const char *id);
+/* These delete one job; a batch of those that pass a filter, whatever its page; and a batch of those that have expired.
+ * `gone` has by id the `name`, `filed_under`, `algorithm`, `graph` and `revision` of each. */
+ew_status ew_store_delete_job(ew_task *t, ew_store *s, const char *id, json_t **gone);
+ew_status ew_store_delete_jobs(ew_task *t, ew_store *s, ew_job_filter filter, json_t **gone);
+ew_status ew_store_expire_jobs(ew_task *t, ew_store *s, int64_t now, json_t **gone);
+
+/* When the next job expires, on ew_wall_clock() as `now` is; the far future if none does. */
+ew_status ew_store_next_expiry(ew_task *t, ew_store *s, int64_t *when);
+
+/* Sets how long all jobs are kept that have neither a name nor an `expires_in`; 0 is for ever. */
+ew_status ew_store_keep_jobs(ew_task *t, ew_store *s, int64_t milliseconds);
+
+/* Counts the time for which a finished job is kept from now. */
+ew_status ew_store_renew_job(ew_task *t, ew_store *s, const char *id);
 
 /* Notes that another job has run beside this one, so that the next crash is not proof against it. */
 ew_status ew_store_excuse_job(ew_task *t, ew_store *s, const char *id);

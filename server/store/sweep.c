@@ -138,13 +138,25 @@ static ew_status vacuum(ew_task *t, ew_store *s, int64_t spare) {
     return EW_OK;
 }
 
+/* The writer notes in memory each bundle that is new or has lost a reference, so a sweep looks at those and not at all
+ * that are stored. At the start it notes those that a crash left behind. */
+static const char note_loose_bundles[] =
+    "CREATE TEMP TABLE loose AS SELECT id AS bundle FROM bundles"
+    " WHERE id NOT IN (SELECT revision FROM graphs) AND id NOT IN (SELECT bundle FROM holds);"
+    "CREATE TEMP TRIGGER written AFTER INSERT ON bundles BEGIN INSERT INTO loose VALUES (new.id); END;"
+    "CREATE TEMP TRIGGER revised AFTER UPDATE ON graphs BEGIN INSERT INTO loose VALUES (old.revision); END;"
+    "CREATE TEMP TRIGGER dropped AFTER DELETE ON graphs BEGIN INSERT INTO loose VALUES (old.revision); END;"
+    "CREATE TEMP TRIGGER let_go AFTER DELETE ON holds BEGIN INSERT INTO loose VALUES (old.bundle); END";
+
 static ew_status sweep(ew_task *t, ew_store *s) {
     json_t *bundles = NULL;
     EW_TRY(ew_purge_receipts(t, s));
-    EW_TRY(ew_sql_rows(t, &s->reader, ew_to_json(&bundles),
-                       "SELECT json_group_array(id) FROM bundles WHERE id NOT IN (SELECT revision FROM graphs)"
-                       " AND id NOT IN (SELECT bundle FROM holds)",
-                       ""));
+    EW_TRY(ew_sql(t, &s->writer,
+                  "DELETE FROM loose WHERE NOT EXISTS (SELECT 1 FROM bundles WHERE id = loose.bundle)"
+                  " OR EXISTS (SELECT 1 FROM graphs WHERE revision = loose.bundle)"
+                  " OR EXISTS (SELECT 1 FROM holds WHERE holds.bundle = loose.bundle)",
+                  ""));
+    EW_TRY(ew_sql_rows(t, &s->writer, ew_to_json(&bundles), "SELECT json_group_array(DISTINCT bundle) FROM loose", ""));
     for (size_t i = 0; i < json_array_size(bundles) && !s->closing; i++)
         EW_TRY(sweep_bundle(t, s, json_integer_value(json_array_get(bundles, i))));
     return vacuum(t, s, SPARE_PAGES); /* a run of appends uses those again at once */
@@ -194,6 +206,7 @@ static void *run_sweeper(void *store) {
 
 ew_status ew_sweeper_start(ew_task *t, ew_store *s) {
     sem_init(&s->sweep_wanted, 0, 0);
+    EW_TRY(ew_sql_script(t, &s->writer, note_loose_bundles));
     s->sweeping = pthread_create(&s->sweeper, NULL, run_sweeper, s) == 0;
     return s->sweeping ? EW_OK : ew_fail(t, EW_INTERNAL, "Cannot start a thread.");
 }

@@ -26,7 +26,6 @@ static const file files[] = {{"style.css", "text/css; charset=utf-8", style},
 
 static ew_status reply_file(ew_request *r, const char *type, const char *text) {
     EW_TRY(ew_reply_bytes(r, MHD_HTTP_OK, type, text, strlen(text)));
-    EW_TRY(ew_reply_header(r, "Cache-Control", "no-cache"));
     return ew_reply_header(
         r, "Content-Security-Policy",
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

@@ -1,6 +1,9 @@
 /* A job's progress, as server-sent events. */
 #include "server/http/request.h"
 
+/* The id of the last event. EventSource connects again whenever a stream closes, and stops only when that gets 204. */
+#define LAST_ID "end"
+
 static const double POLL_SECONDS = 0.1, HEARTBEAT_SECONDS = 10;
 
 typedef struct {
@@ -30,7 +33,8 @@ static ew_status send_event(ew_task *t, const subscription *w, ew_sink sink, sna
     char *text = changed ? (char *)ew_json_print(t, json) : NULL;
     for (char *line_break = text; line_break && (line_break = strchr(line_break, '\n'));)
         *line_break = ' '; /* of packed pairs; it would end the event's line */
-    const char *event = text ? ew_format(t, "data: %s\n\n", text) : ": still here\n\n";
+    const char *event =
+        text ? ew_format(t, "data: %s\n%s\n", text, now.ended ? "id: " LAST_ID "\n" : "") : ": still here\n\n";
     EW_TRY(ew_check(t));
     return sink.write(t, sink.context, event, strlen(event));
 }
@@ -48,11 +52,12 @@ static ew_status get_events(ew_task *t, ew_request *r) {
     json_t *json;
     subscription *w;
     EW_TRY(ew_jobs_get(t, r->service->jobs, r->name, (ew_waiter){0}, &json));
+    const char *last = ew_header(r, "Last-Event-ID");
+    if (last && strcmp(last, LAST_ID) == 0)
+        return ew_reply_empty(r);
     EW_NEW(t, w, 1);
     *w = (subscription){r, ew_json_string_at(json, "id")};
-    EW_TRY(ew_reply_live(r, "text/event-stream", write_events, w));
-    EW_TRY(ew_reply_header(r, "Cache-Control", "no-store"));
-    return ew_reply_header(r, "X-Accel-Buffering", "no");
+    return ew_reply_events(r, write_events, w);
 }
 
 EW_ROUTES(events) = {

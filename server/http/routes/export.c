@@ -4,13 +4,14 @@
 #include "core/dataset/near_miss.h"
 #include "core/dataset/subgraph.h"
 #include "core/io/write_graph.h"
+#include "server/http/accept.h"
 #include "server/http/conditions.h"
 #include "server/http/graphs.h"
 
 enum { DEFAULT_MAX_NODES = 500 };
 
 static const ew_param export_params[] = {
-    {"format", EW_PARAM_TEXT, "How to write the graph.", .default_value = "json",
+    {"format", EW_PARAM_TEXT, "How to write the graph. Without it, the Accept header decides, and else it is JSON.",
      .choices = "json|graphml|gexf|csv|mtx"},
     {"with", EW_PARAM_TEXT, "Finished jobs, by id or name, whose columns to add.", .list = true},
     EW_GRAPH_FILTER_PARAMS,
@@ -28,16 +29,18 @@ static const ew_param export_params[] = {
 typedef enum { WEIGHTS, EDGES, EVERYTHING } capacity;
 
 typedef struct {
-    const char *type;
+    const char *name, *type;
     ew_graph_writer *write;
     capacity holds;
 } graph_format;
 
 /* In the order of the choices of `format`. */
 static const graph_format formats[] = {
-    {"application/json", ew_export_json, EVERYTHING},      {"application/graphml+xml", ew_export_graphml, EVERYTHING},
-    {"application/gexf+xml", ew_export_gexf, EVERYTHING},  {"text/csv; charset=utf-8", ew_export_csv, EDGES},
-    {"text/plain; charset=utf-8", ew_export_mtx, WEIGHTS},
+    {"json", "application/json", ew_export_json, EVERYTHING},
+    {"graphml", "application/graphml+xml", ew_export_graphml, EVERYTHING},
+    {"gexf", "application/gexf+xml", ew_export_gexf, EVERYTHING},
+    {"csv", "text/csv; charset=utf-8", ew_export_csv, EDGES},
+    {"mtx", "text/plain; charset=utf-8", ew_export_mtx, WEIGHTS},
 };
 
 typedef struct {
@@ -53,7 +56,6 @@ static ew_status write_graph(ew_task *t, const void *context, ew_sink sink) {
 static ew_status take_filtered(ew_task *t, ew_request *r, ew_dataset *d) {
     const ew_dataset *part;
     const ew_node *original;
-    EW_TRY(ew_request_dataset(t, r, d));
     EW_TRY(ew_filters_apply(t, d, r->args, &part, &original));
     *d = *part;
     return ew_dataset_load(t, d);
@@ -127,19 +129,50 @@ static ew_status add_columns(ew_task *t, const ew_request *r, capacity holds, ew
     return EW_OK;
 }
 
+/* A matrix has no media type of its own, so only `format` asks for one. */
+static const graph_format *format_of(ew_request *r) {
+    const char *name = ew_json_string_at(r->args, "format");
+    const graph_format *best = formats;
+    ew_preference preference = {0};
+    if (name)
+        return &formats[ew_choice_index(export_params[0].choices, name)];
+    r->representation.by_accept = true;
+    for (const graph_format *f = formats; f < formats + EW_COUNT(formats); f++)
+        if (f->holds != WEIGHTS && ew_prefers(ew_preference_for(r, "Accept", f->type), &preference))
+            best = f;
+    return best;
+}
+
+/* A name in `with` may pass to another job, so the tag covers the ids. */
+static ew_status tag_export(ew_task *t, ew_request *r, const export_reply *reply) {
+    ew_buffer rest = {0};
+    ew_names jobs;
+    EW_TRY(ew_json_names(t, json_object_get(r->args, "with"), &jobs));
+    EW_TRY(ew_buffer_printf(t, &rest, "%s", reply->format->name));
+    for (size_t i = 0; i < jobs.count; i++) {
+        json_t *json;
+        EW_TRY(ew_jobs_get(t, r->service->jobs, jobs.items[i], (ew_waiter){0}, &json));
+        EW_TRY(ew_buffer_printf(t, &rest, " %s", ew_json_string_at(json, "id")));
+    }
+    ew_tag_reply(r, reply->graph.dataset.revision, ew_variant_of(r, rest.data));
+    return EW_OK;
+}
+
 static ew_status export_graph(ew_task *t, ew_request *r) {
-    const char *format = ew_json_string_at(r->args, "format");
     export_reply *reply;
     EW_NEW(t, reply, 1);
-    reply->format = &formats[ew_choice_index(export_params[0].choices, format)];
+    reply->format = format_of(r);
+    EW_TRY(ew_request_dataset(t, r, &reply->graph.dataset));
+    EW_TRY(tag_export(t, r, reply));
+    if (ew_client_has_reply(r))
+        return ew_reply_not_modified(r);
     EW_TRY(take_filtered(t, r, &reply->graph.dataset));
     EW_TRY(take_subgraph(t, r, &reply->graph));
     EW_TRY(add_columns(t, r, reply->format->holds, &reply->graph.dataset));
     reply->graph.verbatim = json_is_true(json_object_get(r->args, "verbatim"));
     EW_TRY(ew_reply_stream(r, reply->format->type, write_graph, reply));
     EW_TRY(ew_reply_notes(r, (ew_names){(const char **)t->notes, t->note_count}));
-    EW_TRY(ew_reply_header(r, "Content-Disposition", "attachment; filename=\"%s.%s\"", r->name, format));
-    return ew_reply_revision(r, reply->graph.dataset.revision);
+    return ew_reply_header(r, "Content-Disposition", "attachment; filename=\"%s.%s\"", r->name, reply->format->name);
 }
 
 EW_ROUTES(export) = {

@@ -3,6 +3,7 @@
 #include "core/dataset/near_miss.h"
 #include "core/embed/knn.h"
 #include "core/table/order.h"
+#include "server/http/conditions.h"
 #include "server/http/tables.h"
 
 static const ew_param nearest_params[] = {
@@ -105,6 +106,9 @@ static ew_status get_nearest(ew_task *t, ew_request *r) {
         return ew_fail(t, EW_UNDEFINED,
                        "This job ran %s, which gives no vector for each node. Use an embedding such as node2vec.",
                        result->algorithm);
+    EW_TRY(ew_tag_derived_table(r, result));
+    if (ew_client_has_reply(r))
+        return ew_reply_not_modified(r);
     size_t row;
     ew_table *nearest;
     ew_result *source; /* the reply names the job, but the job's summary and notes are not about this table */

@@ -90,6 +90,6 @@ static ew_status get_openapi(ew_task *t, ew_request *r) {
 }
 
 EW_ROUTES(openapi) = {
-    {"GET", "/openapi.json", get_openapi, EW_NEEDS_READ},
+    {"GET", "/openapi.json", get_openapi, EW_NEEDS_NOTHING},
     {0},
 };
