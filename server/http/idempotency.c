@@ -71,7 +71,7 @@ static ew_status digest_upload(ew_task *t, ew_request *r) {
 }
 
 static ew_digest digest_request(const ew_request *r) {
-    ew_digest parts[] = {digest_text(r->method), digest_text(r->route->path), digest_text(r->name),
+    ew_digest parts[] = {digest_text(r->method), digest_text(r->route->path), digest_text(r->name ? r->name : ""),
                          ew_json_digest(r->args, NULL),
                          r->digester ? XXH3_128bits_digest(r->digester->state) : (ew_digest){0}};
     return ew_digest_of(parts, sizeof parts);
@@ -168,4 +168,28 @@ ew_status ew_end_job_once(ew_task *t, ew_request *r) {
         return status;
     ew_task_recover(t);
     return ew_reply_empty(r);
+}
+
+static ew_status bind_key_to_time(ew_task *t, ew_request *r, int64_t *time) {
+    ew_receipt first;
+    const ew_receipt *receipt;
+    EW_TRY(ew_store_lock_name(t, r->service->ctx->store, ew_idempotency_key(r)));
+    EW_TRY(find_receipt(t, r, &first));
+    if (first.status) {
+        *time = ew_json_integer_at(first.reply, "time");
+        return check_same_request(t, r, &first);
+    }
+    EW_TRY(refuse_key_of_job(t, r));
+    EW_JSON(t, first.reply, json_pack("{s:I}", "time", (json_int_t)*time));
+    EW_TRY(ew_make_receipt(t, r, MHD_HTTP_OK, first.reply, &receipt));
+    return ew_store_add_receipt(t, r->service->ctx->store, receipt);
+}
+
+ew_status ew_time_first_sent(ew_task *t, ew_request *r, int64_t *time) {
+    ew_scope scope = ew_scope_open(t);
+    *time = ew_wall_clock();
+    if (ew_idempotency_key(r))
+        EW_TRY(bind_key_to_time(t, r, time));
+    ew_scope_close(t, scope);
+    return EW_OK;
 }

@@ -21,3 +21,7 @@ ew_status ew_end_job_once(ew_task *t, ew_request *r);
 
 /* For a route that stores a job, which then keeps the key itself. Errors: EW_CONFLICT if the key has a receipt. */
 ew_status ew_key_for_job(ew_task *t, const ew_request *r, const char **key);
+
+/* When the request was first sent with its key, on ew_wall_clock(); the present if it has none. A repeat of a deletion
+ * in bulk spares what has come since. */
+ew_status ew_time_first_sent(ew_task *t, ew_request *r, int64_t *time);

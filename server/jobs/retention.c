@@ -63,12 +63,7 @@ static ew_status delete_unstored(ew_task *t, ew_jobs *jobs, ew_job_filter filter
     return forget(t, jobs, gone);
 }
 
-/* Jobs that are submitted meanwhile are spared, so that it ends. */
 ew_status ew_jobs_delete_all(ew_task *t, ew_jobs *jobs, ew_job_filter filter, size_t *count) {
-    char now[EW_TIMESTAMP_SIZE];
-    ew_format_time(ew_wall_clock() + 1000, now);
-    if (!filter.before || strcmp(now, filter.before) < 0)
-        filter.before = now;
     EW_TRY(delete_unstored(t, jobs, filter, count));
     for (size_t deleted = 1; deleted > 0; *count += deleted) {
         json_t *gone;

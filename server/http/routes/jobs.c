@@ -190,9 +190,15 @@ static ew_status delete_jobs(ew_task *t, ew_request *r) {
     ew_job_filter filter;
     size_t count;
     json_t *reply;
+    int64_t sent;
+    char until[EW_TIMESTAMP_SIZE];
     EW_TRY(read_filter(t, r, &filter));
     if (!filter.graph && !filter.state && !filter.algorithm && !filter.before)
         return ew_fail(t, EW_INVALID_PARAMETER, "Say which jobs to delete, by graph, state, algorithm or before.");
+    EW_TRY(ew_time_first_sent(t, r, &sent));
+    ew_format_time(sent + 1000, until); /* times are kept to the millisecond */
+    if (!filter.before || strcmp(until, filter.before) < 0)
+        filter.before = until;
     EW_TRY(ew_jobs_delete_all(t, r->service->jobs, filter, &count));
     EW_JSON(t, reply, json_pack("{s:I}", "deleted", (json_int_t)count));
     return ew_reply_json(r, MHD_HTTP_OK, reply);

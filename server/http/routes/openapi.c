@@ -58,6 +58,15 @@ static ew_status add_per_algorithm(ew_task *t, json_t *paths, const ew_route *ro
     return EW_OK;
 }
 
+/* Every read but a stream of events has an ETag. */
+static void add_not_modified(json_t *operation, json_t *parameters) {
+    json_t *responses = json_object_get(operation, "responses");
+    if (json_object_get(json_object_get(json_object_get(responses, "200"), "content"), "text/event-stream"))
+        return;
+    json_array_append_new(parameters, json_pack("{s:s}", "$ref", "#/components/parameters/If-None-Match"));
+    json_object_set_new(responses, "304", json_pack("{s:s}", "description", "If-None-Match has the reply's ETag."));
+}
+
 static ew_status complete(ew_task *t, json_t *paths, const ew_route *route) {
     char method[8] = "";
     for (size_t i = 0; route->method[i]; i++)
@@ -72,6 +81,8 @@ static ew_status complete(ew_task *t, json_t *paths, const ew_route *route) {
     if (route->algorithm_params)
         EW_TRY(add_per_algorithm(t, paths, route, operation));
     json_t *parameters = parameters_of(operation, route->path);
+    if (strcmp(method, "get") == 0)
+        add_not_modified(operation, parameters);
     if (route->body == EW_JSON_BODY && !route->algorithm_params)
         add_body(t, operation, route->params);
     else

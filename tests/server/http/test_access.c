@@ -36,7 +36,7 @@ static void listed_origins_may_read_replies(void **state) {
     r = assert_status(ask("GET", "/v1/graphs/nothing", DASHBOARD), 404);
     assert_string_equal(header_in(r, "access-control-allow-origin"), "https://dash.example");
     assert_string_equal(header_in(r, "access-control-expose-headers"),
-                        "Location, ETag, Retry-After, Edgewise-Job, Edgewise-Notes");
+                        "Location, ETag, Retry-After, Edgewise-Job, Edgewise-Notes, X-Request-Id");
     r = assert_status(ask("OPTIONS", "/v1/graphs", "Origin: https://dash.example.org"), 403);
     assert_null(json_object_get(r->headers, "access-control-allow-origin"));
 }

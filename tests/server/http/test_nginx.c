@@ -109,7 +109,7 @@ static void the_token_and_the_headers_pass(void **state) {
                   200);
     const reply *r = assert_status(proxied((request){"GET", path, .headers = {TOKEN}}), 200);
     assert_contains(header_in(r, "edgewise-notes"), "cut off");
-    assert_string_equal(header_in(r, "etag"), header_in(direct("GET", "/v1/graphs/karate"), "etag"));
+    assert_string_equal(header_in(r, "etag"), header_in(direct("GET", path), "etag"));
 }
 
 static void two_teams_share_the_proxy(void **state) {
