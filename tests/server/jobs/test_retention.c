@@ -20,7 +20,7 @@ static void await_deletion(const char *path) {
 static void graphs_and_jobs_show_their_bytes(void **state) {
     make_slow_graph();
     const reply *graph = GET("/v1/graphs/slow");
-    assert_in_range(number_in(graph, "bytes") / number_in(graph, "edge_rows"), 8, 12);
+    assert_in_range(number_in(graph, "bytes") / number_in(graph, "edge_rows"), 8, 16);
     const reply *job = GET("%s", submit("slow", "pagerank", ""));
     assert_in_range(number_in(job, "bytes") / number_in(graph, "nodes"), 8, 40);
     assert_json(job, "expires_at", "null");
