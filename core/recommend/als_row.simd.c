@@ -5,20 +5,31 @@ enum { VECTORS = EW_ALS_FACTORS / EW_LANES32, ENTRIES_AHEAD = 8, CACHE_LINE_FLOA
 #define INLINE static inline __attribute__((always_inline))
 #define FOR_VECTORS(v) _Pragma("GCC unroll 16") for (size_t v = 0; v < VECTORS; v++)
 
+/* Each lane's partner, `apart` lanes away. */
+#define FOUR_LANES(first, apart) \
+    (first) ^ (apart), ((first) + 1) ^ (apart), ((first) + 2) ^ (apart), ((first) + 3) ^ (apart)
+#if EW_VECTOR_BYTES == 64
+#define PARTNERS(x, apart)                                                                          \
+    __builtin_shufflevector(x, x, FOUR_LANES(0, apart), FOUR_LANES(4, apart), FOUR_LANES(8, apart), \
+                            FOUR_LANES(12, apart))
+#elif EW_VECTOR_BYTES == 32
+#define PARTNERS(x, apart) __builtin_shufflevector(x, x, FOUR_LANES(0, apart), FOUR_LANES(4, apart))
+#else
+#define PARTNERS(x, apart) __builtin_shufflevector(x, x, FOUR_LANES(0, apart))
+#endif
+
 /* The dot product, in every lane. */
 INLINE ew_vf32 dot(const ew_vf32 *a, const ew_vf32 *b) {
     ew_vf32 sum = {0};
-    ew_vi32 lanes;
     FOR_VECTORS(v) {
         sum += a[v] * b[v];
     }
-#pragma GCC unroll 16
-    for (int lane = 0; lane < EW_LANES32; lane++)
-        lanes[lane] = lane;
-#pragma GCC unroll 4
-    for (int apart = EW_LANES32 / 2; apart > 0; apart /= 2)
-        sum += __builtin_shuffle(sum, lanes ^ apart);
-    return sum;
+    if (EW_LANES32 > 8)
+        sum += PARTNERS(sum, 8 % EW_LANES32);
+    if (EW_LANES32 > 4)
+        sum += PARTNERS(sum, 4 % EW_LANES32);
+    sum += PARTNERS(sum, 2);
+    return sum + PARTNERS(sum, 1);
 }
 
 /* The factors of an entry's column. Those of a later entry, perhaps of the next row, are fetched meanwhile. */

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import statistics
 from functools import partial
 from typing import Any
@@ -43,10 +42,10 @@ def recommend_beside_implicit() -> None:
         seconds, result = once(lambda: service.run("g", "recommend", limit=1))
     name = f"{edges / 1e6:.0f}M purchases, 200,000 users, 50,000 items"
     race = Race(f"`recommend` (it chose `{result['summary']['method']}`)", name, seconds, 2)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with race.peer("implicit's ALS") as measure:
         from implicit.als import AlternatingLeastSquares
         from scipy.sparse import csr_matrix
+        from threadpoolctl import threadpool_limits
 
         table = pd.read_csv(path)
         matrix = csr_matrix((np.ones(len(table), np.float32), (table["user"], table["item"])))
@@ -56,7 +55,8 @@ def recommend_beside_implicit() -> None:
             model.fit(matrix, show_progress=False)
             model.recommend(np.arange(matrix.shape[0]), matrix, N=10)
 
-        measure(fit_and_rank)
+        with threadpool_limits(1, "blas"):  # as it asks, for it has threads of its own
+            measure(fit_and_rank)
     race.report()
 
 
