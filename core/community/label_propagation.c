@@ -6,71 +6,96 @@
 
 enum { BATCH_BITS = 3, BATCHES = 1 << BATCH_BITS, ENTRIES_PER_PIECE = 1 << 13, SHORT_ROW = 4 };
 
-/* Lots let borders wander, which makes for better communities. After so many rounds a node keeps its label in a tie, so
- * that the search surely ends. */
-enum { ROUNDS_WITH_LOTS = 32 };
+/* At first a tie goes to the label of highest priority, which lets borders move and makes for better communities. After
+ * so many rounds a node keeps its own label in a tie, so that no label runs down a whole path. */
+enum { OPEN_ROUNDS = 32 };
 static const double SAME_WEIGHT = 1e-12;
 
 /* If one node in so many has moved, it is cheaper to visit all than to find their neighbours. And if one in so many is
  * to be visited, it pays to list them in order. */
 enum { VISIT_ALL_SHARE = 4, ORDERED_SHARE = 32 };
 
+/* What a label has got from a node's neighbours. A weight is set back to 0 after each visit. A count never is: each
+ * visit counts up from a floor that lies above all earlier counts. */
+typedef union {
+    double weight;
+    uint64_t count;
+} vote;
+
 typedef struct {
     const ew_graph *g;
     ew_node *label;      /* g->n for a node that has none */
     bool *fixed;         /* whether each node keeps its label */
-    double *votes;       /* for each slot, the weight of each label; zeros between visits */
+    vote *votes;         /* for each slot: one for each label, one for none, and then the floor */
     atomic_bool *queued; /* whether each node is to be visited in the next round */
     ew_node *queue;      /* those nodes, in any order */
     atomic_size_t count; /* of them */
     ew_node *dealt;      /* this round's nodes, batch by batch; then those that have moved */
     const ew_node *batch;
     size_t batch_size;
-    uint64_t salt; /* of this round's lots */
-    bool draws_lots;
+    uint64_t deal; /* the seed of this round's batches */
+    uint32_t salt; /* of the labels' priorities */
+    bool keeps_ties;
 } propagation;
 
-/* A label's ticket in the lottery among equals. Distinct labels have distinct tickets, and none is 0. */
-static inline uint64_t ticket_of(uint32_t salt, ew_node label) {
-    return (uint64_t)((label ^ salt) * 0x9e3779b1U | 1) << 32 | label;
+/* Labels have a random order of priority, the same in every round. The two factors are inverses modulo 2^32. */
+static inline uint32_t priority_of(uint32_t salt, ew_node label) {
+    return (label ^ salt) * 0x9e3779b1U;
 }
 
-/* Without weights, and with few neighbours, comparing all pairs is quicker than a table, and needs no branch. */
-static inline ew_node choose_among_few(const propagation *p, ew_node u, uint32_t salt) {
-    const ew_node *row = ew_neighbors(p->g, u), none = p->g->n, own = p->label[u];
-    uint32_t degree = ew_degree(p->g, u);
-    ew_node seen[SHORT_ROW];
-    uint64_t best = own;
-    for (uint32_t i = 0; i < SHORT_ROW; i++)
-        seen[i] = p->label[row[i & -(uint32_t)(i < degree)]] * (i < degree) + none * (i >= degree);
+static inline ew_node label_with(uint32_t salt, uint32_t priority) {
+    return (priority * 0xe8b2f51U) ^ salt;
+}
+
+/* With few neighbours, comparing all pairs is quicker than a table, and needs no branch. All of them have labels. */
+static inline ew_node choose_among_few(const propagation *p, ew_node u) {
+    const ew_node *row = ew_neighbors(p->g, u);
+    uint32_t degree = ew_degree(p->g, u), seen[SHORT_ROW];
+    uint64_t best = 0;
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < SHORT_ROW; i++) {
-        uint64_t votes = 0;
-        for (uint32_t j = 0; j < SHORT_ROW; j++)
-            votes += seen[j] == seen[i];
-        uint64_t rank = (votes << 60 | (ticket_of(salt, seen[i]) >> 36 << 32) | seen[i]) & -(uint64_t)(seen[i] != none);
-        best = EW_MAX(best, rank);
+        uint64_t earlier = 0;
+        seen[i] = priority_of(p->salt, p->label[row[EW_MIN(i, degree - 1)]]);
+        for (uint32_t j = 0; j < i; j++)
+            earlier += seen[j] == seen[i];
+        best = EW_MAX(best, (earlier << 32 | seen[i]) & -(uint64_t)(i < degree));
     }
-    return (ew_node)best;
+    return label_with(p->salt, (uint32_t)best);
 }
 
-static inline ew_node choose(const propagation *p, ew_node u, uint32_t salt, double *votes) {
+static inline ew_node choose_by_count(const propagation *p, ew_node u, vote *votes) {
+    const ew_node *row = ew_neighbors(p->g, u), *label = p->label, own = label[u], none = p->g->n;
+    uint32_t degree = ew_degree(p->g, u), salt = p->salt, for_own = 0;
+    for (uint32_t i = 0; i < degree; i++)
+        for_own += label[row[i]] == own;
+    if (for_own > degree / 2 && own != none)
+        return own;
+    uint64_t floor = votes[none + 1].count, best = 0;
+    votes[none + 1].count += degree;
+    for (uint32_t i = 0; i < degree; i++) {
+        ew_node other = label[row[i]];
+        uint64_t count = votes[other].count = EW_MAX(votes[other].count, floor) + 1;
+        best = EW_MAX(best, ((count - floor) << 32 | priority_of(salt, other)) & -(uint64_t)(other != none));
+    }
+    return best >> 32 > (p->keeps_ties && own != none ? for_own : 0) ? label_with(salt, (uint32_t)best) : own;
+}
+
+static inline ew_node choose_by_weight(const propagation *p, ew_node u, vote *votes) {
     const ew_graph g = *p->g;
     const ew_node *label = p->label;
     for (uint64_t entry = g.offsets[u]; entry < g.offsets[u + 1]; entry++)
-        votes[label[g.targets[entry]]] += ew_value(&g, entry);
-    votes[g.n] = 0;
-    double for_own = votes[label[u]], most = 0;
+        votes[label[g.targets[entry]]].weight += g.values[entry];
+    votes[g.n].weight = 0;
+    double for_own = votes[label[u]].weight;
     unsigned __int128 best = 0;
     for (uint64_t entry = g.offsets[u]; entry < g.offsets[u + 1]; entry++) {
         ew_node other = label[g.targets[entry]];
-        uint64_t bits; /* numbers that are not negative sort as their bits do */
-        memcpy(&bits, &votes[other], sizeof bits);
-        unsigned __int128 rank = (unsigned __int128)bits << 64 | ticket_of(salt, other);
-        best = EW_MAX(best, rank);
-        most = EW_MAX(most, votes[other]);
-        votes[other] = 0;
+        /* Numbers that are not negative sort as their bits do. */
+        best = EW_MAX(best, (unsigned __int128)votes[other].count << 64 | priority_of(p->salt, other));
+        votes[other].weight = 0;
     }
-    return most > (p->draws_lots ? 0 : for_own * (1 + SAME_WEIGHT)) ? (ew_node)best : label[u];
+    double most = (vote){.count = (uint64_t)(best >> 64)}.weight;
+    return most > (p->keeps_ties ? for_own * (1 + SAME_WEIGHT) : 0) ? label_with(p->salt, (uint32_t)best) : label[u];
 }
 
 /* The queue has been dealt, so it has room for the choices. */
@@ -78,16 +103,17 @@ static void choose_all(void *context, ew_piece piece) {
     enum { OFFSETS_AHEAD = 16, ROW_AHEAD = 8 };
     const propagation *p = context;
     const ew_graph *g = p->g;
-    double *votes = p->votes + piece.slot * ((size_t)g->n + 1);
+    vote *votes = p->votes + piece.slot * ((size_t)g->n + 2);
     for (size_t i = piece.begin; i < piece.end; i++) {
         if (i + OFFSETS_AHEAD < p->batch_size) {
             __builtin_prefetch(g->offsets + p->batch[i + OFFSETS_AHEAD]);
             __builtin_prefetch(ew_neighbors(g, p->batch[i + ROW_AHEAD]));
         }
         ew_node u = p->batch[i];
-        uint32_t salt = (uint32_t)ew_mix(p->salt + u);
-        bool few = !g->values && p->draws_lots && ew_degree(g, u) - 1 < SHORT_ROW;
-        p->queue[i] = few ? choose_among_few(p, u, salt) : choose(p, u, salt, votes);
+        bool few = !p->keeps_ties && ew_degree(g, u) - 1 < SHORT_ROW;
+        p->queue[i] = g->values ? choose_by_weight(p, u, votes)
+                      : few     ? choose_among_few(p, u)
+                                : choose_by_count(p, u, votes);
     }
 }
 
@@ -96,7 +122,7 @@ static ew_pieces pieces_of_nodes(const ew_graph *g, size_t count) {
 }
 
 static inline unsigned batch_of(const propagation *p, ew_node u) {
-    return ew_mix(p->salt + u) >> (64 - BATCH_BITS);
+    return ew_mix(p->deal + u) >> (64 - BATCH_BITS);
 }
 
 /* Visits the nodes of the queue, and leaves those that moved in p->dealt. */
@@ -161,14 +187,14 @@ static void list_nodes(propagation *p, bool all) {
     p->count = count;
 }
 
-static ew_status propagate(ew_task *t, propagation *p, uint64_t seed) {
+static ew_status propagate(ew_task *t, propagation *p, uint64_t open_rounds, uint64_t seed) {
     list_nodes(p, true);
     for (uint64_t round = 0; p->count > 0; round++) {
         size_t moved;
-        p->salt = ew_subseed(seed, round);
-        p->draws_lots = round < ROUNDS_WITH_LOTS;
+        p->deal = ew_subseed(seed, round);
+        p->keeps_ties = round >= open_rounds;
         EW_TRY(run_round(t, p, &moved));
-        bool all = p->draws_lots && moved > p->g->n / VISIT_ALL_SHARE;
+        bool all = !p->keeps_ties && moved > p->g->n / VISIT_ALL_SHARE;
         p->count = 0;
         if (!all)
             EW_TRY(ew_for(t, pieces_of_nodes(p->g, moved), queue_neighbors, p));
@@ -182,25 +208,25 @@ static ew_status propagate(ew_task *t, propagation *p, uint64_t seed) {
 ew_status ew_label_propagation(ew_task *t, const ew_graph *g, bool fixed, uint64_t seed, ew_node *label) {
     assert(!g->directed);
     ew_scope scope = ew_scope_open(t);
-    propagation p = {g, label};
+    propagation p = {g, label, .salt = (uint32_t)ew_mix(seed + 1)};
     bool any = false;
     EW_NEW(t, p.fixed, g->n);
     EW_NEW(t, p.queued, g->n);
     EW_NEW(t, p.queue, g->n);
     EW_NEW(t, p.dealt, g->n);
-    EW_NEW(t, p.votes, ew_slots(t, ew_pieces_of(g->n, 1)) * ((size_t)g->n + 1));
+    EW_NEW(t, p.votes, ew_slots(t, ew_pieces_of(g->n, 1)) * ((size_t)g->n + 2));
     for (ew_node u = 0; u < g->n; u++) {
         any |= label[u] != EW_NONE;
         p.fixed[u] = fixed && label[u] != EW_NONE;
         label[u] = EW_MIN(label[u], g->n);
     }
     if (any)
-        EW_TRY(propagate(t, &p, seed));
+        EW_TRY(propagate(t, &p, 0, seed));
     for (ew_node u = 0; u < g->n; u++) {
         p.fixed[u] = label[u] < g->n;
         label[u] = p.fixed[u] ? label[u] : u;
     }
-    EW_TRY(propagate(t, &p, seed));
+    EW_TRY(propagate(t, &p, OPEN_ROUNDS, seed));
     ew_scope_close(t, scope);
     return EW_OK;
 }

@@ -7,47 +7,62 @@ typedef struct {
     double inner, cut;
 } tally;
 
+enum { MAX_PIECES = 64, MIN_PIECE = 1 << 15, ENTRIES_PER_TALLY = 16, TALLIES_PER_LINE = 64 / sizeof(tally) };
+
 typedef struct {
     const ew_graph *g;
     const uint32_t *group;
-    tally *of_node;
+    tally *partial; /* for each piece, one for each group */
+    size_t stride;
 } tallying;
+
+static inline tally tally_row(const ew_graph *g, const uint32_t *group, ew_node u) {
+    tally sums = {0};
+    for (uint64_t entry = g->offsets[u]; entry < g->offsets[u + 1]; entry++) {
+        ew_node v = g->targets[entry];
+        double weight = ew_value(g, entry) * (1 + (v == u && !g->directed)), inside = weight * (group[v] == group[u]);
+        sums.inner += inside;
+        sums.cut += weight - inside;
+    }
+    return sums;
+}
+
+/* Without weights or direction, an inner edge is counted for both its ends from the greater, so half of the row goes
+ * unread. A node's own figures are then off, and its group's are exact. */
+static inline tally tally_half_row(const ew_graph *g, const uint32_t *group, ew_node u) {
+    const ew_node *v = ew_neighbors(g, u), *end = v + ew_degree(g, u);
+    int64_t inner = 0;
+    for (; v < end && *v < u; v++)
+        inner += group[*v] == group[u];
+    int64_t loop = v < end && *v == u;
+    return (tally){(double)(2 * (inner + loop)), (double)(ew_degree(g, u) - 2 * inner - loop)};
+}
 
 static void tally_rows(void *context, ew_piece piece) {
     const tallying *all = context;
     const ew_graph g = *all->g;
     const uint32_t *group = all->group;
+    tally *of_group = all->partial + piece.index * all->stride;
     for (ew_node u = (ew_node)piece.begin; u < piece.end; u++) {
-        uint32_t own = group[u], inner = 0, loops = 0;
-        tally sums = {0};
-        if (g.values) {
-            for (uint64_t entry = g.offsets[u]; entry < g.offsets[u + 1]; entry++) {
-                ew_node v = g.targets[entry];
-                double weight = g.values[entry] * (1 + (v == u && !g.directed)), inside = weight * (group[v] == own);
-                sums.inner += inside;
-                sums.cut += weight - inside;
-            }
-        } else {
-            for (uint64_t entry = g.offsets[u]; entry < g.offsets[u + 1]; entry++) {
-                inner += group[g.targets[entry]] == own;
-                loops += g.targets[entry] == u;
-            }
-            sums = (tally){inner + (g.directed ? 0 : loops), ew_degree(&g, u) - inner};
-        }
-        all->of_node[u] = sums;
+        tally row = g.values || g.directed ? tally_row(&g, group, u) : tally_half_row(&g, group, u);
+        of_group[group[u]].inner += row.inner;
+        of_group[group[u]].cut += row.cut;
     }
 }
 
+/* The more groups there are, the fewer pieces can afford tallies of their own. */
 static ew_status tally_groups(ew_task *t, const ew_graph *g, const ew_components *groups, tally **of_group) {
-    tallying all = {g, groups->of};
-    EW_NEW(t, *of_group, groups->count);
-    EW_NEW(t, all.of_node, g->n);
-    EW_TRY(ew_for(t, ew_pieces_by_entries(g), tally_rows, &all));
-    for (ew_node u = 0; u < g->n; u++) {
-        (*of_group)[groups->of[u]].inner += all.of_node[u].inner;
-        (*of_group)[groups->of[u]].cut += all.of_node[u].cut;
-    }
-    ew_free(t, all.of_node);
+    size_t work = ew_entries(g) + g->n, grain = EW_MAX(work / MAX_PIECES, ENTRIES_PER_TALLY * (size_t)groups->count);
+    ew_pieces pieces = ew_pieces_of_rows(g->offsets, g->n, EW_MAX(grain, MIN_PIECE));
+    tallying all = {g, groups->of, .stride = (size_t)groups->count + TALLIES_PER_LINE};
+    EW_NEW(t, all.partial, EW_MAX(pieces.count, 1) * all.stride);
+    EW_TRY(ew_for(t, pieces, tally_rows, &all));
+    for (size_t i = 1; i < pieces.count; i++)
+        for (uint32_t c = 0; c < groups->count; c++) {
+            all.partial[c].inner += all.partial[i * all.stride + c].inner;
+            all.partial[c].cut += all.partial[i * all.stride + c].cut;
+        }
+    *of_group = all.partial;
     return EW_OK;
 }
 

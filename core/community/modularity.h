@@ -6,7 +6,8 @@
  * it, and `total` that of all entries. An undirected edge has two entries, and an undirected loop counts as two.
  *
  * Sources: Newman and Girvan 2004, "Finding and Evaluating Community Structure in Networks"; Leicht and Newman 2008,
- * "Community Structure in Directed Networks". Cost: one pass over the entries, and 16 bytes a node. */
+ * "Community Structure in Directed Networks". Cost: one pass over the entries, about a byte for each, and 40 for each
+ * group. */
 #pragma once
 
 #include "core/paths/components.h"

@@ -40,7 +40,8 @@ EW_ALGORITHM(label_propagation) = {
                "Kumara 2007; Traag and Šubelj 2023). A loop is a vote for the node's own label. Another `seed` gives "
                "another partition. On a graph without clear groups one label can take nearly everything; `leiden` "
                "takes longer and finds a higher modularity.\n\n"
-               "With `labels`, nodes start with their cells of that column. A node with an empty cell has no vote "
+               "With `labels`, nodes start with their cells of that column, and keep their label in a tie. A node with "
+               "an empty cell has no vote "
                "until a label reaches it, so a few labelled nodes divide the graph among them. In a component without "
                "any label, nodes start with their own.",
     .view = EW_VIEW_WEIGHTS | EW_VIEW_UNDIRECTED | EW_VIEW_LOOPS,
