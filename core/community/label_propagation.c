@@ -66,8 +66,10 @@ static inline ew_node choose_among_few(const propagation *p, ew_node u) {
 static inline ew_node choose_by_count(const propagation *p, ew_node u, vote *votes) {
     const ew_node *row = ew_neighbors(p->g, u), *label = p->label, own = label[u], none = p->g->n;
     uint32_t degree = ew_degree(p->g, u), salt = p->salt, for_own = 0;
-    for (uint32_t i = 0; i < degree; i++)
+    for (uint32_t i = 0; i < degree; i++) {
+        __builtin_prefetch(votes + label[row[i]]);
         for_own += label[row[i]] == own;
+    }
     if (for_own > degree / 2 && own != none)
         return own;
     uint64_t floor = votes[none + 1].count, best = 0;
@@ -100,14 +102,16 @@ static inline ew_node choose_by_weight(const propagation *p, ew_node u, vote *vo
 
 /* The queue has been dealt, so it has room for the choices. */
 static void choose_all(void *context, ew_piece piece) {
-    enum { OFFSETS_AHEAD = 16, ROW_AHEAD = 8 };
+    enum { OFFSETS_AHEAD = 16, ROW_AHEAD = 8, NODES_PER_LINE = 64 / sizeof(ew_node) };
     const propagation *p = context;
     const ew_graph *g = p->g;
     vote *votes = p->votes + piece.slot * ((size_t)g->n + 2);
     for (size_t i = piece.begin; i < piece.end; i++) {
         if (i + OFFSETS_AHEAD < p->batch_size) {
             __builtin_prefetch(g->offsets + p->batch[i + OFFSETS_AHEAD]);
-            __builtin_prefetch(ew_neighbors(g, p->batch[i + ROW_AHEAD]));
+            const ew_node *row = ew_neighbors(g, p->batch[i + ROW_AHEAD]);
+            __builtin_prefetch(row);
+            __builtin_prefetch(row + EW_MIN(ew_degree(g, p->batch[i + ROW_AHEAD]), NODES_PER_LINE));
         }
         ew_node u = p->batch[i];
         bool few = !p->keeps_ties && ew_degree(g, u) - 1 < SHORT_ROW;

@@ -30,20 +30,32 @@ ew_status ew_laplacian(ew_task *t, const ew_graph *g, ew_laplacian_kind kind, ew
     return EW_OK;
 }
 
-/* The square of an eigenvalue of A is at most the largest row sum of A². */
-static ew_status bound_adjacency(ew_task *t, const ew_graph *g, double *bound) {
-    ew_scope scope = ew_scope_open(t);
-    double *strength, *around, strongest = 0, largest = 0;
-    EW_NEW(t, strength, g->n);
-    EW_NEW(t, around, g->n);
-    EW_TRY(ew_add_strengths(t, g, strength));
-    for (ew_node u = 0; u < g->n; u++)
-        strongest = EW_MAX(strongest, strength[u]);
-    EW_TRY(ew_spmv(t, &(ew_graph_matrix){g}, (ew_spmv_scalars){1}, 1, strength, around));
-    for (ew_node u = 0; u < g->n; u++)
-        largest = EW_MAX(largest, around[u]);
-    *bound = isnormal(largest) ? sqrt(largest) : strongest;
-    ew_scope_close(t, scope);
+/* For any positive x, λ² is at most the largest (A²x)ᵤ / xᵤ (Collatz and Wielandt). With hubs this is far below the
+ * largest row sum, once x has been through a product or two. */
+ew_status ew_adjacency_bound(ew_task *t, const ew_graph *g, double *x, double *bound) {
+    enum { BOUNDING_ROUNDS = 2 };
+    ew_graph_matrix a = {g};
+    double *once, *twice;
+    EW_NEW(t, once, g->n);
+    EW_NEW(t, twice, g->n);
+    EW_TRY(ew_row_sums(t, g, x, once, bound));
+    for (int round = 0; round < BOUNDING_ROUNDS && *bound != 0; round++) {
+        double unit = *bound, ratio = 0, largest = 0;
+        if (round)
+            EW_TRY(ew_spmv(t, &a, (ew_spmv_scalars){1}, 1, x, once));
+        for (ew_node u = 0; u < g->n; u++)
+            once[u] /= unit;
+        EW_TRY(ew_spmv(t, &a, (ew_spmv_scalars){1 / unit}, 1, once, twice));
+        for (ew_node u = 0; u < g->n; u++) {
+            ratio = twice[u] > ratio * x[u] ? twice[u] / x[u] : ratio;
+            largest = EW_MAX(largest, twice[u]);
+        }
+        for (ew_node u = 0; u < g->n; u++)
+            x[u] = twice[u] / largest;
+        *bound = unit * sqrt(fmin(ratio, 1));
+    }
+    ew_free(t, once);
+    ew_free(t, twice);
     return EW_OK;
 }
 
@@ -55,9 +67,13 @@ ew_status ew_laplacian_bound(ew_task *t, const ew_graph_matrix *laplacian, doubl
     *bound = laplacian->subtract ? 2 : 1;
     if (laplacian->left)
         return EW_OK;
-    if (!strength)
-        return bound_adjacency(t, g, bound);
     double *around, strongest = 0;
+    if (!strength) {
+        EW_NEW(t, around, g->n);
+        EW_TRY(ew_adjacency_bound(t, g, around, bound));
+        ew_free(t, around);
+        return EW_OK;
+    }
     for (ew_node u = 0; u < g->n; u++)
         strongest = EW_MAX(strongest, strength[u]);
     *bound = 2 * strongest;

@@ -19,6 +19,9 @@ ew_status ew_laplacian(ew_task *t, const ew_graph *g, ew_laplacian_kind kind, ew
 /* A number that no eigenvalue of a symmetric matrix from above exceeds in size. */
 ew_status ew_laplacian_bound(ew_task *t, const ew_graph_matrix *laplacian, double *bound);
 
+/* The same for A. It also fills x[g->n] with a rough guess at the leading eigenvector. */
+ew_status ew_adjacency_bound(ew_task *t, const ew_graph *g, double *x, double *bound);
+
 /* The entries that are not zero, by row and then by column. */
 typedef struct {
     size_t count;

@@ -4,46 +4,19 @@
 #include <string.h>
 
 #include "core/paths/components.h"
+#include "core/spectral/laplacian.h"
 #include "core/spectral/perron_directed.h"
 #include "core/spectral/shift_invert.h"
 
 static const double TOLERANCE = 1e-11;
-enum { BOUNDING_ROUNDS = 2, LARGE_COMPONENT = 256 /* nodes */ };
-
-/* For any positive x, λ² is at most the largest (A²x)ᵤ / xᵤ (Collatz and Wielandt). With hubs this is far below the
- * largest row sum, once x has been through a product or two; and those products start the iteration as well. */
-static ew_status tighten_bound(ew_task *t, const ew_graph *g, double *x, double *bound) {
-    ew_graph_matrix a = {g};
-    double *once, *twice;
-    EW_NEW(t, once, g->n);
-    EW_NEW(t, twice, g->n);
-    EW_TRY(ew_row_sums(t, g, x, once, bound));
-    for (int round = 0; round < BOUNDING_ROUNDS && *bound != 0; round++) {
-        double unit = *bound, ratio = 0, largest = 0;
-        if (round)
-            EW_TRY(ew_spmv(t, &a, (ew_spmv_scalars){1}, 1, x, once));
-        for (ew_node u = 0; u < g->n; u++)
-            once[u] /= unit;
-        EW_TRY(ew_spmv(t, &a, (ew_spmv_scalars){1 / unit}, 1, once, twice));
-        for (ew_node u = 0; u < g->n; u++) {
-            ratio = twice[u] > ratio * x[u] ? twice[u] / x[u] : ratio;
-            largest = EW_MAX(largest, twice[u]);
-        }
-        for (ew_node u = 0; u < g->n; u++)
-            x[u] = twice[u] / largest;
-        *bound = unit * sqrt(fmin(ratio, 1));
-    }
-    ew_free(t, once);
-    ew_free(t, twice);
-    return EW_OK;
-}
+enum { LARGE_COMPONENT = 256 /* nodes */ };
 
 /* `any_vector` says that any vector of the leading eigenspace will do, which permits a preconditioner. A radius that is
  * surely below `least` is not sought, and is given as 0. */
 static ew_status solve_undirected(ew_task *t, const ew_graph *g, bool any_vector, double least, double *vector,
                                   double *radius) {
     ew_operator a = {g->n, .apply = ew_spmv, .matrix = &(ew_graph_matrix){g}};
-    EW_TRY(tighten_bound(t, g, vector, &a.high));
+    EW_TRY(ew_adjacency_bound(t, g, vector, &a.high));
     a.low = -a.high;
     *radius = 0;
     if (a.high < least)

@@ -24,6 +24,7 @@ VARIANTS: dict[str, list[dict[str, Any]]] = {
     "aggregate": [{}, {"node_columns": FEATURES, "hops": 2}],
     "betweenness": [{"samples": 512}],
     "chebnet": [NETWORK],
+    "clustering": [{}, {"kind": "weighted"}, {"kind": "directed"}],
     "components": [{}, {"kind": "strong"}],
     "deepwalk": [{"walks": 1}],
     "features": [{"of": ["degree", "pagerank", "clustering"]}],
@@ -35,13 +36,14 @@ VARIANTS: dict[str, list[dict[str, Any]]] = {
     "graphsage": [NETWORK | {"epochs": 1}],
     "kmeans": [{"features": FEATURES, "k": 8}],
     "link_candidates": [{}, {"metric": "paths3"}],
+    "modularity": [{"community": "label"}],
     "node2vec": [{"walks": 1, "p": 0.5, "q": 2}],
     "node_classification": [{}, {"method": "linear", "features": FEATURES}],
     "node_regression": [{"label": "x0"}],
     "spectral_clustering": [{"k": 8}],
     "spectral_cnn": [NETWORK | {"k": 16}],
     "spectral_filter": [{"signal": "x0"}],
-    "spectrum": [{}, {"which": "largest"}],
+    "spectrum": [{}, {"which": "largest"}, {"kind": "adjacency"}, {"kind": "gcn"}],
     "walks": [{"walks": 1}],
 }
 
