@@ -38,6 +38,7 @@ typedef struct ew_token {
     int64_t id;
     json_t *record; /* as the API shows it; the text above points into it */
     uint8_t digest[32];
+    int64_t stored_at_most; /* under its prefix, or 0 if that is not known; see server/store/quota.c */
     struct ew_token *older;
 } ew_token;
 

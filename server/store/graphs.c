@@ -114,7 +114,7 @@ static ew_status set_revision(ew_task *t, ew_store *s, int64_t revision, const j
                   "UPDATE bundles SET header = json_set(header, '$.origin', ?2)"
                   " WHERE id = ?1 AND header ->> 'origin' IS NOT ?2",
                   "ii", revision, origin));
-    return ew_check_quota(t, s);
+    return ew_check_quota(t, s, ew_json_string_at(record, "name"));
 }
 
 ew_status ew_store_publish(ew_task *t, ew_store *s, int64_t revision, json_t *record, ew_deletion deletion,

@@ -56,7 +56,7 @@ static ew_status insert_job(ew_task *t, ew_store *s, const ew_new_job *job) {
                   ew_json_string_at(job->record, "graph"), ew_json_string_at(job->record, "created_at"), job->key,
                   job->idempotency, job->request, job->inputs, job->record, job->params, job->filed_under,
                   ew_caller(t)->id, ew_json_string_at(job->record, "algorithm"), job->expires_in));
-    EW_TRY(ew_check_quota(t, s));
+    EW_TRY(ew_check_quota(t, s, id));
     EW_TRY(ew_write_listed_job(t, s, job->record));
     EW_TRY(ew_sql(t, &s->writer, EW_MEASURE_JOBS " WHERE id = ?", "s", id));
     return ew_sql(t, &s->writer, "INSERT OR IGNORE INTO holds SELECT ?, atom FROM json_tree(?) WHERE type = 'integer'",
@@ -113,8 +113,8 @@ static ew_status update_ended(ew_task *t, ew_store *s, json_t *record, int64_t r
     EW_TRY(ew_write_listed_job(t, s, record));
     EW_TRY(ew_sql(t, &s->writer, "DELETE FROM holds WHERE job = ?", "s", id));
     if (!result)
-        return EW_OK;
-    EW_TRY(ew_check_quota(t, s));
+        return ew_count_toward_quotas(t, s, id);
+    EW_TRY(ew_check_quota(t, s, id));
     EW_TRY(ew_sql(t, &s->writer, "INSERT INTO holds SELECT id, result FROM jobs WHERE id = ?", "s", id));
     EW_TRY(
         ew_sql(t, &s->writer,

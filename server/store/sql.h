@@ -98,8 +98,10 @@ ew_status ew_write_listed_job(ew_task *t, ew_store *s, json_t *record);
 ew_status ew_read_tokens(ew_task *t, ew_store *s);
 void ew_free_tokens(ew_store *s);
 
-/* quota.c: at the end of a write, refuses it if it takes the caller's prefix further past the limit `stored_bytes`. */
-ew_status ew_check_quota(ew_task *t, ew_store *s);
+/* quota.c, at the end of a write of the graph with this name or the job with this id. Both count it toward the limits
+ * `stored_bytes`, and the second refuses it if it takes the caller's prefix further past its own. */
+ew_status ew_count_toward_quotas(ew_task *t, ew_store *s, const char *written);
+ew_status ew_check_quota(ew_task *t, ew_store *s, const char *written);
 
 /* sweep.c: deletes some of a bundle, within a write, and says whether there is more of it. */
 ew_status ew_bundle_delete_some(ew_task *t, ew_store *s, int64_t bundle, bool *more);

@@ -82,6 +82,17 @@ static void a_write_past_stored_bytes_changes_nothing(void **state) {
     assert_status(generate(token, "e.h", 2000), 201);
 }
 
+static void what_others_store_under_a_prefix_counts(void **state) {
+    const char *token = team_token("i", "i.", "'stored_bytes': 100000");
+    assert_status(generate(token, "i.first", 10), 201);
+    assert_status(generate(OPERATOR, "i.gift", 20000), 201);
+    assert_status(generate(token, "i.second", 10), 507);
+    assert_status(send_as(token, "DELETE", "/v1/graphs/i.gift", NULL), 204);
+    assert_status(generate(token, "i.second", 10), 201);
+    assert_status(send_as(OPERATOR, "POST", "/v1/graphs/all.slow/run/degree?name=i.job&limit=1", NULL), 200);
+    assert_status(generate(token, "i.third", 10), 507);
+}
+
 static void tokens_take_turns(void **state) {
     const char *tokens[] = {team_token("f", "f.", ""), team_token("g", "g.", ""), team_token("h", "h.", "")};
     const char *blockers[] = {submit(tokens[0], "all.slow"), submit(tokens[1], "all.slow")}, *jobs[3][3];
@@ -106,4 +117,4 @@ static void tokens_take_turns(void **state) {
 
 API_TESTS(API_TEST(running_jobs_are_counted_by_prefix_and_after_a_restart),
           API_TEST(job_seconds_and_job_memory_are_named), API_TEST(a_write_past_stored_bytes_changes_nothing),
-          API_TEST(tokens_take_turns))
+          API_TEST(what_others_store_under_a_prefix_counts), API_TEST(tokens_take_turns))
