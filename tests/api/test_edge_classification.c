@@ -131,6 +131,9 @@ static void the_label_in_disguise_is_noticed(void **state) {
     assert_contains(notes_of(train("leaks", "method=linear&weight=refund")), "'refund' alone nearly separates");
     assert_contains(notes_of(train("itself", "method=linear&weight=label")), "is the label");
     assert_problem(POST(NULL, RUN "edge_classification?edge_columns=label"), 400, "invalid_parameter", "is the label");
+    assert_status(POST(NULL, RUN "predict?model=itself&nodes=a7&name=scored"), 200);
+    assert_status(POST(NULL, "/v1/graphs/bank/edges?job=scored&columns=score"), 200);
+    assert_problem(POST(NULL, RUN "edge_classification?edge_columns=score"), 400, "invalid_parameter", "was made from");
 }
 
 static void times_may_tie_or_be_missing(void **state) {

@@ -13,6 +13,17 @@ from harness import MADE, THREADS, Edgewise, Race, once, report_figure, row
 
 START, YEAR = 1_700_000_000, 365 * 86400
 WINDOWS = {"1h": 3600, "1d": 86400, "7d": 7 * 86400, "30d": 30 * 86400}
+RUNS = {"source_out": "source", "target_in": "target", "pair": "source, target"}
+FIGURES = {
+    "count": "count(*)",
+    "idle": "time - max(time)",
+    "age": "time - min(time)",
+    "amount_sum": "sum(amount)",
+    "amount_mean": "avg(amount)",
+    "amount_ratio": "amount / avg(amount)",
+    "label_sum": "sum(label)",
+    "label_mean": "avg(label)",
+}
 
 
 def payments(count: int) -> Path:
@@ -36,40 +47,43 @@ def load(service: Edgewise, count: int) -> None:
     service.upload("g", payments(count), directed=True, weight="amount")
 
 
-def window_query(end: str, run: str) -> str:
-    """The counts and sums of one of the six runs."""
+def window_query(run: str, names: list[str]) -> str:
+    """Those of the named features that are plain window functions over one run."""
     frames = {"": "UNBOUNDED", **{f"_{name}": str(seconds) for name, seconds in WINDOWS.items()}}
-    figures = {"count": "count(*)", "amount_sum": "sum(amount)", "label_sum": "sum(label)"}
     columns = [
-        f"{figure} OVER (PARTITION BY {end} ORDER BY time RANGE BETWEEN {start} PRECEDING AND 1 PRECEDING) "
+        f"{figure} OVER (PARTITION BY {RUNS[run]} ORDER BY time RANGE BETWEEN {start} PRECEDING AND 1 PRECEDING) "
         f"AS {run}_{name}{suffix}"
-        for name, figure in figures.items()
+        for name, figure in FIGURES.items()
         for suffix, start in frames.items()
-        if suffix or name != "amount_sum"
+        if f"{run}_{name}{suffix}" in names
     ]
-    return f"CREATE TABLE {run} AS SELECT rowid AS edge, {', '.join(columns)} FROM payments"
+    return f"CREATE OR REPLACE TABLE {run} AS SELECT rowid AS edge, {', '.join(columns)} FROM payments"
 
 
 @row
-def payments_features() -> None:
-    """Edgewise's one run starts from the stored edges, and gives every feature. DuckDB computes only the 14 counts and
-    sums of `target_in`, which are the easiest for window functions, so its time for all would be several times this."""
+def payments_features(count: int = 10_000_000) -> None:
+    """Edgewise's one run starts from the stored edges, and gives every feature. DuckDB is spared those that need a
+    union or a join, such as what a payment's source has received, and so computes under half of them."""
+    first_row, compared = count * 9 // 10, count // 100
     with Edgewise("--memory", "12G") as service:
-        load(service, 10_000_000)
+        load(service, count)
         seconds, first = once(lambda: service.run("g", "predict", model="model", output="features", limit=1))
         names = [name for name in first["rows"][0] if name not in ("source", "target", "time")]
-        path, step = f"/v1/jobs/{first['job']}/result", 100_000
-        ours = dict(np.load(io.BytesIO(service.fetch("GET", path, format="npz", offset=9_000_000, limit=step))))
-    race = Race(f"{len(names)} features of each payment's past (DuckDB: 14 of them)", "10M payments", seconds, 2)
+        path = f"/v1/jobs/{first['job']}/result"
+        ours = np.load(io.BytesIO(service.fetch("GET", path, format="npz", offset=first_row, limit=compared)))
+    queries = [window_query(run, names) for run in RUNS]
+    work = f"{len(names)} features of each payment's past (DuckDB: {''.join(queries).count(' OVER ')} of them)"
+    race = Race(work, f"{count / 1e6:g}M payments", seconds, 2)
     with race.peer("DuckDB") as measure:
         import duckdb
 
         database = duckdb.connect(config={"threads": THREADS})
-        database.read_csv(str(payments(10_000_000))).create("payments")
-        measure(lambda: database.execute("DROP TABLE IF EXISTS target_in; " + window_query("target", "target_in")))
-        theirs = database.execute(f"FROM target_in WHERE edge >= 9000000 ORDER BY edge LIMIT {step}").df()
-        for name in theirs.columns[1:]:
-            assert np.allclose(ours[name], theirs[name].fillna(0).astype(float), atol=1e-3), name
+        database.read_csv(str(payments(count))).create("payments")
+        measure(lambda: [database.execute(query) for query in queries])
+        for run in RUNS:
+            theirs = database.execute(f"FROM {run} WHERE edge >= {first_row} ORDER BY edge LIMIT {compared}").df()
+            for name in theirs.columns[1:]:
+                assert np.allclose(np.nan_to_num(ours[name]), theirs[name].astype(float).fillna(0), atol=1e-3), name
     race.report()
 
 

@@ -4,6 +4,7 @@
 #include "core/catalog/edge_answers.h"
 #include "core/catalog/edge_result.h"
 #include "core/catalog/explain.h"
+#include "core/catalog/written_columns.h"
 #include "core/table/time_span.h"
 
 enum { MAX_COLUMNS_NAMED = 8 };
@@ -40,6 +41,7 @@ static ew_status read_options(ew_task *t, const ew_input *in, ew_edge_task_optio
     if (strcmp(o->time->name, o->label->name) == 0)
         return ew_fail_param(t, EW_INVALID_PARAMETER, "label", "'%s' cannot be both the label and the time.",
                              o->label->name);
+    EW_TRY(ew_refuse_copies_of_label(t, in, &in->dataset->edges, ew_table_find(&in->dataset->edges, o->label->name)));
     EW_TRY(ew_json_names(t, ew_arg(in, "windows"), &o->windows));
     return choose_own_columns(t, in, o);
 }
