@@ -123,7 +123,7 @@ static void only_the_positives_need_be_known(void **state) {
     assert_json(r, "summary.counts", "{'train': 300, 'val': 100, 'test': 100}");
     assert_contains(notes_of(r), "The 100 edges of the last 100h");
     assert_true(number_in(r, "summary.auc.test") > 0.8);
-    assert_problem(POST(NULL, RUN "edge_classification?label=reported"), 422, "invalid_input", "only one class");
+    assert_problem(POST(NULL, RUN "edge_classification?label=reported"), 422, "invalid_input", "unlabeled=negative");
 }
 
 static void the_label_in_disguise_is_noticed(void **state) {

@@ -72,7 +72,7 @@ ew_status ew_encoder_fit(ew_task *t, const char *feature, const ew_column *c, si
         return as_numbers(t, c, rows, encoded);
     return ew_fail(t, EW_INVALID_INPUT,
                    "The feature '%s' is text with mostly unique values (%u in %zu cells), from which nothing can be "
-                   "learned. Leave it out of 'features'.",
+                   "learned. Leave it out.",
                    title, encoded->width, (size_t)encoded->offsets[rows]);
 }
 

@@ -61,12 +61,20 @@ static ew_status fill_labels(ew_task *t, const ew_edge_task_options *options, co
                    dated - e->count, options->label_delay);
 }
 
-static void keep_labelled(const ew_column *text, dated_rows *e) {
-    size_t kept = 0;
+static ew_status keep_labelled(ew_task *t, const ew_column *text, dated_rows *e) {
+    size_t kept = 0, alike = 0;
     for (size_t i = 0; i < e->count; i++)
         if (!ew_is_unlabeled(text, e->rows[i]))
             e->rows[kept++] = e->rows[i];
+    while (alike < kept && ew_text_equal(ew_element_text(text, e->rows[alike]), ew_element_text(text, *e->rows)))
+        alike++;
+    if (kept > 0 && alike == kept && kept < e->count)
+        return ew_fail_param(t, EW_INVALID_INPUT, "label",
+                             "The column '%s' has only one class, '%.*s'. If the edges without a label are negative, "
+                             "send unlabeled=negative.",
+                             text->name, EW_SHOW(ew_element_text(text, *e->rows)));
     e->count = kept;
+    return EW_OK;
 }
 
 /* Edges of one time stay together, and go where their middle falls. The first time always trains, and the last tests.
@@ -181,7 +189,7 @@ ew_status ew_edge_task_open(ew_task *t, const ew_dataset *d, const ew_edge_task_
     if (options->unlabeled_negative)
         EW_TRY(fill_labels(t, options, &text, spec->label_delay, &e, &c));
     else
-        keep_labelled(&text, &e);
+        EW_TRY(keep_labelled(t, &text, &e));
     EW_TRY(split_by_time(t, options, &e, &split));
     c.split = split.columns;
     EW_TRY(ew_classification_open(t, &c, &task->classification));
