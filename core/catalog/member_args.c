@@ -98,7 +98,8 @@ ew_status ew_arg_member_training(ew_task *t, const ew_input *in, const ew_column
     EW_TRY(ew_arg_high_effort(t, in, &training->high_effort));
     EW_TRY(read_kernel(t, in, training));
     EW_TRY(read_network(t, in, &training->network));
-    training->network.searches = training->high_effort && !first_given(in, of_network);
+    if (training->high_effort && !first_given(in, of_network))
+        training->network.search_seconds = EW_SEARCH_SECONDS;
     if (training->network.design.directed && training->method != EW_MEMBER_NETWORK)
         EW_TRY(ew_note(t, "Kernels and trees are defined on undirected graphs, so they ran on the undirected view."));
     EW_TRY(ew_member_view(t, in, &training->graph));

@@ -70,7 +70,7 @@ static ew_status train(ew_task *t, ew_network_graph on, const ew_network_setting
 /* Where direction is in doubt, a network without it is trained first, and one with it must validate better. */
 static ew_status train_best(ew_task *t, ew_network_graph on, ew_network_settings settings, const ew_features *x,
                             const ew_examples *e, attempt attempts[2], const attempt **best) {
-    bool in_doubt = settings.doubts_direction, tries_both = in_doubt && e->val.count;
+    bool in_doubt = e && settings.doubts_direction, tries_both = in_doubt && e->val.count;
     ew_phases phases = ew_phases_begin(t, 1 + tries_both);
     ew_phase(&phases, NULL, 1);
     settings.design.directed &= !in_doubt;

@@ -60,6 +60,14 @@ def shuffled_graph_labels() -> None:
 
 
 @row
+def molecule_high_effort() -> None:
+    with Edgewise() as service:
+        service.upload("g", molecules.ESOL)
+        rmse = service.run("g", "graph_regression", effort="high", limit=0)["summary"]["rmse"]["test"]
+    report_figure("Graph regression, `effort=high`, RMSE", "esol", f"{rmse:.3f}", "", "0.62", rmse <= 0.62)
+
+
+@row
 def molecule_regression() -> None:
     with Edgewise() as service:
         service.upload("g", molecules.ESOL)

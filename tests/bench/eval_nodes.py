@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import DATA, Edgewise, report_figure, row
+from harness import DATA, ROWS, Edgewise, report_figure, row
 from labelled import ACCURACY, AUC, R2, Labelled, labelled, random_splits
 
 TARGETS = {
@@ -21,6 +22,7 @@ TARGETS = {
     "amlsim": 74,
     "aifb": 94,
 }
+HIGH_EFFORT_TARGETS = {"Cora": 83.5, "chameleon": 45, "minesweeper": 96}
 
 
 def neighbor_vote(graph: Labelled, split: Any) -> Any:
@@ -45,13 +47,13 @@ def linear_model(graph: Labelled, split: Any) -> Any:
     return np.column_stack([model.fit(x[train], column).predict_proba(x)[:, 1] for column in y.T])
 
 
-def ours(graph: Labelled) -> float:
+def ours(graph: Labelled, **params: Any) -> float:
     """The mean over the splits of what one request reaches."""
     task, figures = "node_regression" if graph.measure == R2 else "node_classification", []
     for split in graph.splits:
         with Edgewise() as service:
             graph.send(service, split)
-            figures.append(graph.judge_result(service.run("g", task), split))
+            figures.append(graph.judge_result(service.run("g", task, **params), split))
     return float(np.mean(figures))
 
 
@@ -75,6 +77,22 @@ def report(work: str, graph: Labelled, target: float | None = None) -> None:
 def nodes_classification() -> None:
     for name, target in TARGETS.items():
         report("node_classification", labelled(name), target)
+
+
+def high_effort(name: str) -> None:
+    """Where there is no target, it must come within a point of the normal effort."""
+    graph = labelled(name)
+    graph = replace(graph, splits=graph.splits[:3]) if name == "minesweeper" else graph
+    figure, normal = ours(graph, effort="high"), ours(graph)
+    target = HIGH_EFFORT_TARGETS.get(name, normal - 1)
+    data = name + (f", {len(graph.splits)} splits" if len(graph.splits) > 1 else "")
+    work, beside = f"`node_classification`, `effort=high`, {graph.measure}", f"normal effort {normal:.1f}"
+    report_figure(work, data, f"{figure:.1f}", beside, f"{target:.3g}", figure >= target)
+
+
+# A row for each graph, as in ONLY=nodes_high_effort_wiki.
+for graph_name in TARGETS:
+    ROWS[f"nodes_high_effort_{graph_name.lower()}"] = partial(high_effort, graph_name)
 
 
 @row

@@ -113,7 +113,7 @@ EW_ALGORITHM(graph_classification) = {
             {"penalty", "number", "The C of the last support vector machine; null if none was fitted."},
             {"candidates", "list",
              "For the model that is kept, each method's `name`, `method`, `score` (its accuracy on members held out of "
-             "the training) and `share`."},
+             "the training) and `share`. With `effort=high`, each setting of the network, with its `epochs`."},
             EW_UNCERTAINTY_METRICS,
             {"classes", "list", "The classes, in the order of `confusion`."},
             {"confusion", "list", "Members counted by true class (rows) and prediction (columns)."},

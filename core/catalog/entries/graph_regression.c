@@ -66,7 +66,8 @@ EW_ALGORITHM(graph_regression) = {
             EW_REGRESSOR_METRICS,
             {"candidates", "list",
              "Each method's `name`, `method`, `score` (the share of the baseline's held-out squared error that it "
-             "removes by itself) and `share` of the blend."},
+             "removes by itself) and `share` of the blend. With `effort=high`, each setting of the network, with its "
+             "`epochs`."},
             {0}},
     .run = run_graph_regression,
     .apply = apply_graph_regression,

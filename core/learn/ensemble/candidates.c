@@ -248,7 +248,7 @@ ew_status ew_fit_candidates(ew_task *t, const ew_ensemble_options *options, ew_b
     else
         EW_TRY(ew_base_scores(t, e, e->train, base));
     EW_TRY(ew_plan_holdout(t, e, options->fold, options->seed, &f.plan));
-    *fitted = (ew_fitted_candidates){.held = {e, f.plan.held, base}};
+    *fitted = (ew_fitted_candidates){.held = {e, f.plan.held, base}, f.plan};
     EW_NEW(t, fitted->candidates, options->count);
     EW_NEW(t, fitted->members, options->count);
     EW_TRY(choose_affordable(&f));

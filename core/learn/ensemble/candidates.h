@@ -9,6 +9,7 @@ typedef struct {
     ew_member *members;              /* for each of them, without a weight */
     unsigned count;
     ew_held_scores held; /* a fold is scored by the fit that left it out, and a validation row by the mean of all */
+    ew_holdout plan;
 } ew_fitted_candidates;
 
 ew_status ew_fit_candidates(ew_task *t, const ew_ensemble_options *options, ew_block_store *store,

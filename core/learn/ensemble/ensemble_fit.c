@@ -60,6 +60,7 @@ static ew_status score_candidates(ew_task *t, const ew_fitted_candidates *all, e
 static ew_status score_blend(ew_task *t, const ew_fitted_candidates *all, ew_fitted_ensemble *fitted) {
     const ew_ensemble *blend = &fitted->blend;
     size_t outputs = blend->bias.columns, size = all->held.scores.columns;
+    fitted->plan = all->plan;
     fitted->held = all->held;
     EW_TRY(ew_matrix_new(t, 1, size, &fitted->held.scores));
     float *sums = fitted->held.scores.values;
@@ -84,7 +85,6 @@ ew_status ew_ensemble_fit(ew_task *t, const ew_ensemble_options *options, ew_blo
     EW_TRY(score_candidates(t, &all, fitted));
     EW_TRY(blend_members(t, &all, 0, all.count, &fitted->blend, fitted->reports.items));
     EW_TRY(score_blend(t, &all, fitted));
-    EW_TRY(ew_plan_holdout(t, options->examples, options->fold, options->seed, &fitted->plan));
     if (!(ew_ensemble_blocks(&fitted->blend, 0) & options->transductive))
         return EW_OK;
     unsigned best = all.count;

@@ -201,7 +201,8 @@ static ew_status try_networks(ew_task *t, const cross_validation *cv, const ew_m
     ew_examples *examples;
     ew_matrix *scores;
     ew_network_trials searched = {0};
-    assert(count == 1 || !settings.searches);
+    assert(count == 1 || settings.search_seconds == 0);
+    settings.search_seconds /= (double)cv->search.trial_count;
     EW_NEW(t, examples, count);
     EW_NEW(t, scores, count);
     for (size_t i = 0; i < count; i++) {
@@ -241,7 +242,7 @@ static ew_status fit_networks(ew_task *t, cross_validation *cv, ew_member_model 
     ew_member_networks of_folds = model->networks;
     EW_TRY(try_networks(t, cv, &graphs, folds, 1, &model->networks, report));
     ew_phase(&phases, "training", (double)folds);
-    size_t at_once = training->network.searches ? 1 : folds;
+    size_t at_once = training->network.search_seconds > 0 ? 1 : folds;
     for (size_t i = 0; report->candidates.shares[EW_MEMBER_NETWORK] > 0 && i < folds; i += at_once)
         EW_TRY(try_networks(t, cv, &graphs, i, at_once, &of_folds, report));
     ew_phases_end(&phases);

@@ -225,7 +225,7 @@ ew_status ew_search_member_networks(ew_task *t, const ew_member_graphs *graphs, 
                                     ew_member_networks *networks, ew_network_trials *trials) {
     size_t members = plan->fits->train.count;
     *trials = (ew_network_trials){0};
-    if (!settings->searches || plan->held.count == 0)
+    if (settings->search_seconds == 0 || plan->held.count == 0)
         return EW_OK;
     EW_NEW(t, trials->items, EW_COUNT(SETTINGS));
     for (const struct setting *s = SETTINGS; s < SETTINGS + EW_COUNT(SETTINGS); s++) {
@@ -238,7 +238,8 @@ ew_status ew_search_member_networks(ew_task *t, const ew_member_graphs *graphs, 
         trials->items[trials->count++] = (ew_network_trial){s->name, own.design.kind->name, own.design, own.training,
                                                             ew_member_network_cost(&own, d, members)};
     }
-    EW_TRY(ew_search_networks(t, &(ew_network_search){*trials, e, plan, 1, open_trial, graphs}));
+    EW_TRY(
+        ew_search_networks(t, &(ew_network_search){*trials, e, plan, 1, settings->search_seconds, open_trial, graphs}));
     for (ew_network_trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
         trial->score = e->numbers ? trial->score : trial->val.accuracy;
         if (!trial->task)

@@ -19,7 +19,7 @@ typedef struct {
     ew_architecture design;       /* without its inputs and outputs */
     ew_network_training training; /* `epochs` is 0 to have them follow the number of members */
     const ew_table *edge_columns; /* NULL for all */
-    bool searches;                /* other depths, widths and rates may be tried */
+    double search_seconds;        /* for trying other depths, widths and rates; 0 tries none */
 } ew_member_network_settings;
 
 /* The epochs that were set; or else 100, but fewer on many training members and more on very few. */

@@ -5,7 +5,7 @@
 #include "core/learn/estimators/loss.h"
 
 /* The trials are first compared after 2^-HALVINGS of their epochs. */
-enum { HALVINGS = 3, MAX_SECONDS = 600 };
+enum { HALVINGS = 3 };
 
 void ew_drop_trial(ew_network_trial *trial) {
     if (trial->task)
@@ -24,17 +24,14 @@ static ew_status admit(ew_task *t, ew_network_trial *trial) {
 }
 
 static ew_status admit_affordable(ew_task *t, const ew_network_search *s) {
-    ew_network_trial *quickest = s->trials.items, *end = s->trials.items + s->trials.count;
     ew_buffer left_out = {0};
-    for (ew_network_trial *trial = s->trials.items; trial < end; trial++)
-        quickest = trial->seconds < quickest->seconds ? trial : quickest;
-    double spare = (double)MAX_SECONDS / s->plan->count - quickest->seconds;
-    for (ew_network_trial *trial = s->trials.items; trial < end; trial++) {
-        if (trial != quickest && trial->seconds > spare) {
+    double spare = s->seconds / s->plan->count;
+    for (ew_network_trial *trial = s->trials.items; trial < s->trials.items + s->trials.count; trial++) {
+        if (trial > s->trials.items && trial->seconds > spare) {
             EW_TRY(ew_buffer_printf(t, &left_out, "%s%s", left_out.size ? ", " : "", trial->name));
             continue;
         }
-        spare -= trial == quickest ? 0 : trial->seconds;
+        spare -= trial->seconds;
         EW_TRY(admit(t, trial));
     }
     return left_out.size

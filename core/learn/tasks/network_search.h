@@ -6,11 +6,13 @@
  *
  * Trials are judged on held-out rows alone (holdout.h), with a network for each fit of that plan. They run one after
  * another, each on all threads. Which of them run follows from sizes and never from a clock, so the result is the same
- * on any number of threads. Cost: at most the sum of the trials' `seconds`, which is bounded. */
+ * on any number of threads. Cost: at most the search's `seconds`, or those of its first trial. */
 #pragma once
 
 #include "core/gnn/train.h"
 #include "core/learn/ensemble/holdout.h"
+
+enum { EW_SEARCH_SECONDS = 600 }; /* of one core, for all the searches of a job */
 
 typedef struct {
     const char *name, *method;
@@ -38,6 +40,7 @@ typedef struct {
     const ew_examples *examples;
     const ew_holdout *plan; /* which holds some rows out */
     unsigned finalists;
+    double seconds; /* the most that all trials together may take, were none dropped */
 
     /* Opens a network and its head in the task `t`. It may take a sample of e->train. */
     ew_status (*open)(ew_task *t, const void *context, const ew_architecture *design, ew_examples *e, ew_network *n,
@@ -46,7 +49,7 @@ typedef struct {
 } ew_network_search;
 
 /* Drops trials until at most `finalists` have a task. Trials that would take too long are left out with a note, but the
- * quickest is always tried. One that diverges or does not fit the memory budget is dropped, so none may be left. */
+ * first is always tried. One that diverges or does not fit the memory budget is dropped, so none may be left. */
 ew_status ew_search_networks(ew_task *t, const ew_network_search *s);
 
 /* Trains the finalists to the end, and gives their networks the weights of their best epochs. */

@@ -7,7 +7,7 @@ enum { FINALISTS = 3, BATCH_SIZE = 512, FIRST_HOP = 25, SECOND_HOP = 10, MIN_EPO
 
 /* A plain network smooths the features over the graph, which is best on few labels; it ignores direction. A residual
  * one can set a node against its neighbours, and with depth can reason over many hops. GraphSAGE's time hardly grows
- * with the graph, so it serves where no other can. For that one, `epochs` counts steps. */
+ * with the graph, so it comes first, and serves where no other can. For it, `epochs` counts steps. */
 static const struct setting {
     const char *name, *method;
     const ew_layer_kind *kind;
@@ -16,12 +16,12 @@ static const struct setting {
     uint32_t epochs, patience;
     float dropout, dropout_if_wide;
 } SETTINGS[] = {
+    {"graphsage_2", "graphsage", &ew_sage_mean, 2, 64, 0, true, 200, 0, 0.2F, 0.5F},
     {"gcn_2", "gcn", &ew_gcn, 2, 64, 0, true, 300, 50, 0.2F, 0.5F},
     {"gcn_plain", "gcn", &ew_gcn, 2, 128, 0, false, 400, 50, 0.1F, 0.7F},
     {"rgcn_2", "rgcn", &ew_rgcn, 2, 32, 0, true, 300, 50, 0.2F, 0.5F},
     {"rgcn_plain", "rgcn", &ew_rgcn, 2, 32, 0, false, 300, 50, 0.2F, 0.2F},
     {"gcn_12", "gcn", &ew_gcn, 12, 32, 0, true, 1000, 200, 0.2F, 0.5F},
-    {"graphsage_2", "graphsage", &ew_sage_mean, 2, 64, 0, true, 200, 0, 0.2F, 0.5F},
     {"gcn_6", "gcn", &ew_gcn, 6, 32, 0, true, 600, 100, 0.2F, 0.5F},
     {"gat_plain", "gat", &ew_gat, 2, 8, 8, false, 400, 100, 0.1F, 0.7F},
     {"gat_3", "gat", &ew_gat, 3, 8, 4, true, 300, 50, 0.2F, 0.5F},
@@ -177,7 +177,7 @@ ew_status ew_node_networks_fit(ew_task *t, const ew_network_inputs *inputs, cons
                                ew_model m, ew_matrix *scores, ew_network_trials *trials) {
     const ew_examples *e = ensemble->held.examples;
     EW_TRY(list_trials(t, inputs, e, trials));
-    ew_network_search search = {*trials, e, &ensemble->plan, FINALISTS, open_network, inputs};
+    ew_network_search search = {*trials, e, &ensemble->plan, FINALISTS, EW_SEARCH_SECONDS, open_network, inputs};
     ew_phases phases = ew_phases_begin(t, 2);
     ew_phase(&phases, "searching", 1);
     EW_TRY(ew_search_networks(t, &search));
