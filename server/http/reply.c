@@ -12,6 +12,10 @@
 /* A tiny reply fits one packet as it is. */
 enum { TINY_REPLY = 1024, SHORT_REPLY = 256 << 10, STREAM_BLOCK = 64 << 10 };
 
+static ew_status add_header(ew_request *r, const char *name, const char *value) {
+    return MHD_add_response_header(r->response, name, value) == MHD_YES ? EW_OK : ew_out_of_memory(&r->task);
+}
+
 ew_status ew_reply_header(ew_request *r, const char *name, const char *format, ...) {
     assert(r->response);
     char value[512];
@@ -19,7 +23,7 @@ ew_status ew_reply_header(ew_request *r, const char *name, const char *format, .
     va_start(arguments, format);
     stbsp_vsnprintf(value, sizeof value, format, arguments);
     va_end(arguments);
-    return MHD_add_response_header(r->response, name, value) == MHD_YES ? EW_OK : ew_out_of_memory(&r->task);
+    return add_header(r, name, value);
 }
 
 /* A proxy may serve the daemon under a path of its own, where only a relative reference is right. */
@@ -37,18 +41,25 @@ static bool is_read(const ew_request *r) {
     return r->route && strcmp(r->route->method, "GET") == 0;
 }
 
+static ew_status add_tag(ew_request *r) {
+    const ew_representation *is = &r->representation;
+    char tag[sizeof is->tag + 16], *end = stpcpy(stpcpy(tag, "\""), is->tag);
+    if (is->coding)
+        end = stpcpy(stpcpy(end, "-"), ew_coding_name(is->coding));
+    stpcpy(end, "\"");
+    return add_header(r, "ETag", tag);
+}
+
 static ew_status describe_representation(ew_request *r) {
     const ew_representation *is = &r->representation;
     if (is->coding && r->status != MHD_HTTP_NOT_MODIFIED)
-        EW_TRY(ew_reply_header(r, "Content-Encoding", "%s", ew_coding_name(is->coding)));
+        EW_TRY(add_header(r, "Content-Encoding", ew_coding_name(is->coding)));
     if (*is->tag)
-        EW_TRY(ew_reply_header(r, "ETag", "\"%s%s%s\"", is->tag, is->coding ? "-" : "",
-                               is->coding ? ew_coding_name(is->coding) : ""));
-    if (*is->tag && is_read(r))
-        EW_TRY(ew_reply_header(r, "Cache-Control", "no-cache"));
-    if (is->coding || (*is->tag && is_read(r)))
-        return ew_reply_header(r, "Vary", "%sAccept-Encoding", is->by_accept ? "Accept, " : "");
-    return EW_OK;
+        EW_TRY(add_tag(r));
+    if (!*is->tag || !is_read(r))
+        return is->coding ? add_header(r, "Vary", "Accept-Encoding") : EW_OK;
+    EW_TRY(add_header(r, "Cache-Control", "no-cache"));
+    return add_header(r, "Vary", is->by_accept ? "Accept, Accept-Encoding" : "Accept-Encoding");
 }
 
 static ew_status set_reply(ew_request *r, unsigned status, const char *type, struct MHD_Response *response) {
@@ -58,9 +69,9 @@ static ew_status set_reply(ew_request *r, unsigned status, const char *type, str
     if (!(r->response = response))
         return ew_out_of_memory(&r->task);
     if (type)
-        EW_TRY(ew_reply_header(r, "Content-Type", "%s", type));
+        EW_TRY(add_header(r, "Content-Type", type));
     EW_TRY(describe_representation(r));
-    return ew_reply_header(r, "X-Content-Type-Options", "nosniff");
+    return add_header(r, "X-Content-Type-Options", "nosniff");
 }
 
 static ew_status reply_as_it_is(ew_request *r, unsigned status, const char *type, ew_text body) {

@@ -51,7 +51,7 @@ static const table_format *format_of(ew_request *r) {
         return &formats[ew_choice_index(ew_table_params[0].choices, name)];
     const char *accept = ew_header(r, "Accept");
     r->representation.by_accept = true;
-    for (size_t i = 0; accept && i < EW_COUNT(formats); i++)
+    for (size_t i = 0; accept && strcmp(accept, "*/*") != 0 && i < EW_COUNT(formats); i++)
         if (ew_prefers(ew_preference_for(r, "Accept", formats[i].type), &preference))
             best = &formats[i];
     return best;
