@@ -43,6 +43,7 @@ def main(examples: str, *flags: str) -> None:
         command = [sys.executable, "-m", "schemathesis.cli", "--config-file", str(settings), "run"]
         command += [f"http://127.0.0.1:{daemon.port}/openapi.json", "--checks", ",".join(CHECKS)]
         command += ["--phases", "examples,fuzzing", "--max-examples", examples, *flags]
+        command += ["--exclude-path", "/v1/events"]  # it never ends
         command += ["--seed", os.environ["SEED"]] if "SEED" in os.environ else []
         with subprocess.Popen(command, cwd=daemon.folder) as replies:
             while replies.poll() is None:
