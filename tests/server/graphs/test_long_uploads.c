@@ -26,10 +26,11 @@ static char *edge_list(size_t count, bool mirrored, bool weighted) {
     return text;
 }
 
-/* All that the graph shows, but for its revision. */
+/* All that the graph shows, but for its revision and its size on disk. */
 static const char *answers(void) {
     const reply *graph = assert_status(GET("/v1/graphs/g"), 200);
     json_object_del(graph->json, "revision");
+    json_object_del(graph->json, "bytes");
     char *record = json_dumps(graph->json, JSON_COMPACT);
     const char *all =
         text_of("%s\n%s%s%s", record, assert_status(POST(NULL, "/v1/graphs/g/run/pagerank?format=csv"), 200)->body,
