@@ -22,5 +22,8 @@
  * with a count of 0, if neither parameter was given. Errors: EW_UNKNOWN_NODE, EW_INVALID_PARAMETER. */
 ew_status ew_arg_answered(ew_task *t, const ew_input *in, ew_node **nodes, size_t *count);
 
+/* Narrows such a list to the nodes that have a 1 in marks[n]. */
+ew_status ew_keep_marked_nodes(ew_task *t, size_t n, const uint8_t *marks, ew_node **nodes, size_t *count);
+
 /* A 1 for each node that passes `candidate_filter`; NULL if there is none. Errors: EW_INVALID_PARAMETER. */
 ew_status ew_arg_candidates(ew_task *t, const ew_input *in, const uint8_t **offered);

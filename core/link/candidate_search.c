@@ -9,8 +9,8 @@
 bool ew_is_candidate(const ew_candidate_search *f, ew_node u, ew_node v) {
     bool belongs_to_v =
         f->query.overall && !f->graph->directed && v < u && f->is_source[v] && ew_may_offer(&f->query, u);
-    return u != v && ew_may_offer(&f->query, v) && !belongs_to_v && ew_link_possible(f->types, u, v) &&
-           !ew_has_edge(f->plain, u, v);
+    return u != v && ew_may_offer(&f->query, v) && !belongs_to_v &&
+           (f->query.similar || (ew_link_possible(f->types, u, v) && !ew_has_edge(f->plain, u, v)));
 }
 
 /* Scores fall with the degree, so the first node that is turned away ends the search. */
@@ -134,5 +134,7 @@ ew_status ew_offer_candidates(const ew_candidate_search *f, ew_piece piece, size
     }
     ew_link_metric_family family = ew_link_metrics[f->query.metric].family;
     assert(family != EW_OF_PATHS);
-    return family == EW_OF_DEGREES ? offer_by_degree(f, w, u) : ew_offer_overlaps(f, w, u);
+    if (family == EW_OF_DEGREES)
+        return offer_by_degree(f, w, u);
+    return ew_counting_pays(f, u) ? ew_offer_by_counting(f, w, u) : ew_offer_overlaps(f, w, u);
 }

@@ -7,6 +7,7 @@
 #include "core/link/candidates.h"
 #include "core/link/katz.h"
 #include "core/link/twins.h"
+#include "core/link/unit_weights.h"
 #include "core/paths/shortest_paths.h"
 
 typedef struct {
@@ -34,9 +35,19 @@ static inline double ew_threshold_score(const ew_top_k *best) {
     return last ? ew_link_of_item(*last).score : 0;
 }
 
+/* How many neighbours each node shares with one source. Each source counts from a higher `zero`, and what lies below
+ * that is none, so nothing is cleared between sources. */
+typedef struct {
+    uint32_t *of; /* [n] */
+    uint32_t zero, highest;
+    ew_node *repeated; /* the nodes that share two or more */
+    ew_node repeated_count;
+} ew_neighbor_counts;
+
 /* What one thread works with. */
 typedef struct {
     alignas(64) ew_accumulator *accumulator; /* if the metric has one */
+    ew_neighbor_counts counts;
     ew_path_search search;
     ew_top_k best, trial; /* `trial` ranks scores that are still growing, for a lower bound on the threshold */
     ew_buffer hubs;       /* of ew_keyed: the hubs beside the source, for metrics of common neighbours */
@@ -53,6 +64,7 @@ typedef struct {
     const ew_node *by_degree; /* for metrics of degrees: the nodes that may be offered, highest first */
     size_t by_degree_count;
     const ew_node *rows_by_degree; /* for formulas of common neighbours: the graph's rows, each lowest first */
+    const ew_unit_weights *unit;   /* for the weighted cosine; `graph` then has their values */
     ew_katz *series;               /* for Katz: one for each slot */
     ew_twins twins;
     ew_candidates inherited; /* the best top + 1 of the last node of each family of twins... */
@@ -62,6 +74,10 @@ typedef struct {
 
 /* As in candidates.h; and for the best overall, a pair of two sources belongs to the lower, if that may be offered. */
 bool ew_is_candidate(const ew_candidate_search *f, ew_node u, ew_node v);
+
+static inline bool ew_is_good_enough(const ew_candidate_search *f, const ew_top_k *best, ew_link link) {
+    return ew_accepts_link(best, link) && link.score >= f->query.min_score;
+}
 
 /* The slow part of ew_offer(). */
 ew_status ew_keep_if_candidate(const ew_candidate_search *f, ew_top_k *best, ew_link link);
@@ -77,5 +93,7 @@ ew_status ew_prepare_candidates(const ew_candidate_search *f, ew_piece piece);
 /* Then offers the candidates of source i, which is in this piece, to its slot's `best`. */
 ew_status ew_offer_candidates(const ew_candidate_search *f, ew_piece piece, size_t i);
 
-/* The part of that for the metrics of common neighbours. */
+/* The part of that for the metrics of common neighbours: by counting where that pays, and else by pruning. */
+bool ew_counting_pays(const ew_candidate_search *f, ew_node u);
+ew_status ew_offer_by_counting(const ew_candidate_search *f, ew_candidate_slot *w, ew_node u);
 ew_status ew_offer_overlaps(const ew_candidate_search *f, ew_candidate_slot *w, ew_node u);

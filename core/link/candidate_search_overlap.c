@@ -21,7 +21,7 @@ static const double ROUNDING = 1e-9; /* bounds are loosened by this share, so th
  * in its lower, and `number` is the term. */
 typedef struct {
     const ew_keyed *next, *end;
-    double sum;       /* of their terms */
+    double sum;       /* of the most that each can add */
     uint64_t entries; /* in their rows */
 } hubs;
 
@@ -32,7 +32,20 @@ static inline ew_link link_of(const ew_candidate_search *f, ew_node u, ew_node v
 /* No candidate of u whose sum is below this can score as much as `threshold`. */
 static double min_sum_for(const ew_candidate_search *f, ew_node u, double threshold) {
     const ew_link_metric_info *metric = &ew_link_metrics[f->query.metric];
-    return threshold * (1 - ROUNDING) * (metric->formula ? metric->min_share * ew_degree(f->graph, u) : 1);
+    threshold = EW_MAX(threshold, f->query.min_score) * (1 - ROUNDING);
+    return metric->min_sum ? metric->min_sum(threshold, ew_degree(f->graph, u)) : threshold;
+}
+
+/* A hub adds its term to the sum of each of its neighbours, times the entry's value if there are values. */
+static inline double added_by(const ew_candidate_search *f, const ew_keyed *hub, ew_node v) {
+    const ew_graph *g = f->graph;
+    uint64_t at = ew_entry_from(g, (ew_node)hub->key, v);
+    return at < g->offsets[(ew_node)hub->key + 1] && g->targets[at] == v ? hub->number * ew_value(g, at) : 0;
+}
+
+static double most_added_by(const ew_candidate_search *f, const ew_keyed *hub) {
+    uint64_t first = f->graph->offsets[(ew_node)hub->key];
+    return f->unit ? hub->number * f->unit->values[first + f->unit->by_value[first]] : hub->number;
 }
 
 /* Whether no candidate of u could be kept, even one that shared all its neighbours. */
@@ -52,10 +65,11 @@ static ew_status push_short_rows(const ew_candidate_search *f, ew_candidate_slot
     ew_accumulator_next_step(w->accumulator);
     for (const ew_node *a = ew_neighbors(g, u), *end = a + ew_degree(g, u); a < end; a++) {
         uint64_t degree = ew_degree(g, *a);
-        double term = ew_overlap_term(f->query.metric, (double)degree);
+        double term = f->unit ? f->unit->mirrored[a - g->targets] : ew_overlap_term(f->query.metric, (double)degree);
         if (degree >= HUB_DEGREE && !f->query.max_row) {
-            EW_PUSH(f->task, &w->hubs, ew_keyed, {degree << 32 | *a, .number = term});
-            h->sum += term;
+            ew_keyed hub = {degree << 32 | *a, .number = term};
+            EW_PUSH(f->task, &w->hubs, ew_keyed, hub);
+            h->sum += most_added_by(f, &hub);
             h->entries += degree;
         } else if (degree > 1) {
             EW_TRY(ew_push_sum(f->task, w->accumulator, *a, term));
@@ -81,9 +95,9 @@ static ew_status offer_reached(const ew_candidate_search *f, ew_candidate_slot *
         if (sum < needed)
             continue;
         for (const ew_keyed *hub = h.next; hub < h.end; hub++)
-            sum += ew_has_edge(f->graph, (ew_node)hub->key, *v) ? hub->number : 0;
+            sum += added_by(f, hub, *v);
         ew_link link = link_of(f, u, *v, sum);
-        if (ew_accepts_link(best, link)) {
+        if (ew_is_good_enough(f, best, link)) {
             EW_TRY(ew_offer(f, best, link));
             *min_sum = EW_MAX(*min_sum, min_sum_for(f, u, ew_threshold_score(best)));
             needed = *min_sum - h.sum;
@@ -95,7 +109,7 @@ static ew_status offer_reached(const ew_candidate_search *f, ew_candidate_slot *
 /* Whether the rows dwarf what is reached, and many nodes are likely to be in all of them. */
 static bool are_worth_merging(const ew_candidate_search *f, hubs h, uint64_t reached) {
     size_t count = (size_t)(h.end - h.next);
-    if (count == 0 || count > MAX_MERGED || h.entries <= HUB_RATIO * count * reached)
+    if (count == 0 || count > (f->unit ? 1 : MAX_MERGED) || h.entries <= HUB_RATIO * count * reached)
         return false;
     double in_all = f->graph->n;
     for (const ew_keyed *hub = h.next; hub < h.end; hub++)
@@ -119,7 +133,7 @@ static ew_status push_hubs(const ew_candidate_search *f, ew_candidate_slot *w, e
         if (MARGIN * h->sum < *min_sum)
             break;
         EW_TRY(ew_push_sum(f->task, w->accumulator, (ew_node)h->next->key, h->next->number));
-        h->sum = h->next + 1 < h->end ? h->sum - h->next->number : 0;
+        h->sum = h->next + 1 < h->end ? h->sum - most_added_by(f, h->next) : 0;
         h->entries -= h->next->key >> 32;
     }
     return EW_OK;
@@ -165,11 +179,11 @@ static ew_status offer_merged(const ew_candidate_search *f, ew_candidate_slot *w
                 max_sum += c->term;
             }
         ew_node v = (ew_node)first;
-        if (first == UINT64_MAX || !ew_accepts_link(&w->best, link_of(f, u, v, max_sum)))
+        if (first == UINT64_MAX || !ew_is_good_enough(f, &w->best, link_of(f, u, v, max_sum)))
             return EW_OK;
         /* A node is in no more rows than it has neighbours, which may rule out the rest of its degree. */
         uint64_t degree = ew_degree(f->graph, v);
-        bool too_few = f->rows_by_degree && !ew_accepts_link(&w->best, link_of(f, u, v, (double)degree));
+        bool too_few = f->rows_by_degree && !ew_is_good_enough(f, &w->best, link_of(f, u, v, (double)degree));
         for (cursor *c = cursors; c < last; c++)
             if (too_few) {
                 skip_to_rank(f, c, (degree + 1) << 32);
@@ -177,10 +191,26 @@ static ew_status offer_merged(const ew_candidate_search *f, ew_candidate_slot *w
                 sum += c->term;
                 c->at++;
             }
-        if (!too_few && w->accumulator->current.at[v].count == 0)
+        if (!too_few && w->accumulator->current.at[v].count == 0 &&
+            ew_is_good_enough(f, &w->best, link_of(f, u, v, sum)))
             EW_TRY(ew_offer(f, &w->best, link_of(f, u, v, sum)));
         EW_TRY(ew_check_after(f->task, &w->accumulator->unchecked, 0));
     }
+}
+
+/* The same for one hub whose entries have values. */
+static ew_status offer_by_value(const ew_candidate_search *f, ew_candidate_slot *w, ew_node u, const ew_keyed *hub) {
+    const uint64_t *offsets = f->graph->offsets + (ew_node)hub->key;
+    for (uint64_t rank = offsets[0]; rank < offsets[1]; rank++) {
+        uint64_t at = offsets[0] + f->unit->by_value[rank];
+        ew_link link = link_of(f, u, f->graph->targets[at], hub->number * f->unit->values[at]);
+        if (!ew_is_good_enough(f, &w->best, link))
+            break;
+        if (w->accumulator->current.at[link.target].count == 0)
+            EW_TRY(ew_offer(f, &w->best, link));
+        EW_TRY(ew_check_after(f->task, &w->accumulator->unchecked, 0));
+    }
+    return EW_OK;
 }
 
 ew_status ew_offer_overlaps(const ew_candidate_search *f, ew_candidate_slot *w, ew_node u) {
@@ -191,5 +221,7 @@ ew_status ew_offer_overlaps(const ew_candidate_search *f, ew_candidate_slot *w, 
     EW_TRY(push_short_rows(f, w, u, &h));
     EW_TRY(push_hubs(f, w, u, &h, &min_sum));
     EW_TRY(offer_reached(f, w, &w->best, u, h, &min_sum));
-    return are_worth_merging(f, h, w->accumulator->current.count) ? offer_merged(f, w, u, h) : EW_OK;
+    if (!are_worth_merging(f, h, w->accumulator->current.count))
+        return EW_OK;
+    return f->unit ? offer_by_value(f, w, u, h.next) : offer_merged(f, w, u, h);
 }

@@ -61,21 +61,33 @@ static ew_status list_targets_by_degree(ew_task *t, ew_candidate_search *f, cons
     return EW_OK;
 }
 
+static ew_status scale_weights(ew_task *t, const ew_dataset *d, ew_view_spec spec, ew_candidate_search *f) {
+    ew_graph *scaled;
+    EW_TRY(ew_unit_weights_of(t, d, spec, &f->unit));
+    EW_NEW(t, scaled, 1);
+    *scaled = *f->graph;
+    scaled->values = f->unit->values;
+    f->graph = scaled;
+    return EW_OK;
+}
+
 static ew_status load_graphs(ew_task *t, const ew_link_setup *s, ew_candidate_search *f) {
     ew_link_metric metric = f->query.metric;
     ew_view_spec spec = ew_link_spec(s, metric);
     const void *nodes = NULL, *rows = NULL;
     EW_TRY(ew_view(t, s->dataset, spec, &f->graph));
     f->plain = f->graph;
-    if (f->graph->directed || f->graph->values)
+    if (!f->query.similar && (f->graph->directed || f->graph->values))
         EW_TRY(ew_link_graph(t, s->dataset, &f->plain));
     if (ew_link_metrics[metric].family == EW_OF_DEGREES)
         EW_TRY(ew_view_remember(t, s->dataset, spec, "nodes by degree", build_by_degree, &nodes));
-    if (ew_link_metrics[metric].family == EW_OF_COMMON_NEIGHBORS && ew_link_metrics[metric].formula)
+    if (metric == EW_WEIGHTED_COSINE)
+        EW_TRY(scale_weights(t, s->dataset, spec, f));
+    else if (ew_link_metrics[metric].family == EW_OF_COMMON_NEIGHBORS && ew_link_metrics[metric].formula)
         EW_TRY(ew_view_remember(t, s->dataset, spec, "rows by degree", build_rows_by_degree, &rows));
     EW_TRY(list_targets_by_degree(t, f, nodes));
     f->rows_by_degree = rows;
-    return ew_link_types_of(t, s->dataset, &f->types);
+    return f->query.similar ? EW_OK : ew_link_types_of(t, s->dataset, &f->types);
 }
 
 /* Replaces the query's nodes by a list that has each source once. */
@@ -199,12 +211,10 @@ static ew_status search_in_scratch(ew_task *t, const ew_link_setup *s, const ew_
 /* Searches from the last node of each family of twins, whose candidates the others inherit. */
 static ew_status search_for_twins(ew_task *t, const ew_link_setup *s, ew_candidate_search *f, ew_twins twins) {
     ew_candidate_search last = *f;
-    last.query = (ew_candidate_query){f->query.metric,
-                                      f->query.top + 1,
-                                      twins.last,
-                                      twins.count,
-                                      .max_row = f->query.max_row,
-                                      .targets = f->query.targets};
+    last.query.top++;
+    last.query.nodes = twins.last;
+    last.query.count = twins.count;
+    last.query.overall = false;
     EW_TRY(search_in_scratch(t, s, &last, &f->inherited));
     EW_NEW(t, f->inherited_from, (size_t)twins.count + 1);
     for (size_t family = 0, i = 0; family < twins.count; f->inherited_from[++family] = i)
@@ -215,8 +225,8 @@ static ew_status search_for_twins(ew_task *t, const ew_link_setup *s, ew_candida
 }
 
 ew_status ew_link_candidates(ew_task *t, const ew_link_setup *s, const ew_candidate_query *q, ew_candidates *found) {
-    assert(q->top > 0 && q->metric < EW_LINK_METRICS);
-    ew_candidate_search f = {.query = *q, .steps = s->steps};
+    assert(q->top > 0 && (q->metric < EW_LINK_METRICS || q->similar));
+    ew_candidate_search f = {.query = *q, .types = &(ew_link_types){0}, .steps = s->steps};
     ew_twins twins = {0};
     EW_TRY(load_graphs(t, s, &f));
     EW_TRY(list_sources(t, &f));
@@ -242,7 +252,7 @@ ew_status ew_explain_no_candidates(ew_task *t, const ew_link_setup *s, ew_link_m
             t,
             "There are no rows, as %s finds nodes with a neighbour in common. Here those are of types that no "
             "edge joins, such as two items, and so are no candidates. metric=paths3 finds links between "
-            "the types, and link_scores measures any 'pairs'.",
+            "the types, and similarity finds the items that are like each item.",
             ew_link_metric_name(metric));
     return ew_note(t, "There are no rows: every node that %s reaches is a neighbour already%s.",
                    ew_link_metric_name(metric), types->of ? ", or of a type that no edge joins to the source's" : "");

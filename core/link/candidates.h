@@ -13,6 +13,8 @@ typedef struct {
     bool overall;     /* the best `top` of all sources together, with each undirected pair once; else of each source */
     uint32_t max_row; /* if not 0, paths3 and the overlaps are estimated from so many entries of each row */
     const uint8_t *targets; /* [n]: 1 for each node that may be offered; NULL for all */
+    bool similar;           /* any other node is a candidate, whatever its type and even if it is a neighbour */
+    double min_score;       /* for metrics of common neighbours: lower scores make no candidates */
 } ew_candidate_query;
 
 static inline bool ew_may_offer(const ew_candidate_query *q, ew_node v) {

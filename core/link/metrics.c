@@ -31,9 +31,9 @@ void ew_metric_list_add(ew_metric_list *list, ew_link_metric metric) {
 
 ew_view_spec ew_link_spec(const ew_link_setup *s, ew_link_metric metric) {
     return (ew_view_spec){.direction = ew_link_metrics[metric].follows_direction ? s->direction : EW_UNDIRECTED,
-                          .column = metric == EW_KATZ       ? s->weight
-                                    : metric == EW_DISTANCE ? s->length
-                                                            : NULL,
+                          .column = metric == EW_KATZ || metric == EW_WEIGHTED_COSINE ? s->weight
+                                    : metric == EW_DISTANCE                           ? s->length
+                                                                                      : NULL,
                           .lengths = metric == EW_DISTANCE};
 }
 

@@ -22,9 +22,9 @@
     X(EW_COMMON_NEIGHBORS, "common_neighbors", "integer", "The size of C.",                                            \
       EW_OF_COMMON_NEIGHBORS)                                                                                          \
     X(EW_JACCARD, "jaccard", "number", "The size of C over that of both neighbourhoods together.",                     \
-      EW_OF_COMMON_NEIGHBORS, .formula = ew_jaccard, .min_share = 1)                                                   \
+      EW_OF_COMMON_NEIGHBORS, .formula = ew_jaccard, .min_sum = ew_jaccard_min_sum)                                    \
     X(EW_SORENSEN, "sorensen", "number", "Twice the size of C over the sum of the two degrees.",                       \
-      EW_OF_COMMON_NEIGHBORS, .formula = ew_sorensen, .min_share = 0.5)                                                \
+      EW_OF_COMMON_NEIGHBORS, .formula = ew_sorensen, .min_sum = ew_sorensen_min_sum)                                  \
     X(EW_ADAMIC_ADAR, "adamic_adar", "number", "Σ 1 / ln k over C.",                                                   \
       EW_OF_COMMON_NEIGHBORS, .term = ew_adamic_adar_term)                                                             \
     X(EW_RESOURCE_ALLOCATION, "resource_allocation", "number", "Σ 1 / k over C.",                                      \
@@ -45,6 +45,31 @@ static inline double ew_jaccard(double common, double one, double other) {
 
 static inline double ew_sorensen(double common, double one, double other) {
     return 2 * common / EW_MAX(one + other, 1);
+}
+
+static inline double ew_cosine(double common, double one, double other) {
+    return common / sqrt(EW_MAX(one * other, 1));
+}
+
+static inline double ew_overlap_coefficient(double common, double one, double other) {
+    return common / EW_MAX(EW_MIN(one, other), 1);
+}
+
+/* The sum is the cosine already, but for rounding. */
+static inline double ew_weighted_cosine(double sum, double one, double other) {
+    return EW_MIN(sum, 1);
+}
+
+static inline double ew_jaccard_min_sum(double score, double degree) {
+    return score * degree;
+}
+
+static inline double ew_sorensen_min_sum(double score, double degree) {
+    return score * degree / 2;
+}
+
+static inline double ew_cosine_min_sum(double score, double degree) {
+    return score * score * degree;
 }
 
 static inline double ew_adamic_adar_term(double degree) {
@@ -74,17 +99,27 @@ typedef struct {
     double (*term)(double degree);                           /* above zero; NULL stands for 1 */
     double (*formula)(double sum, double one, double other); /* symmetric; NULL stands for the sum itself */
     /* A formula of common neighbours rises with the sum, and does not rise with a degree.
-     * With a formula: a pair that scores s has a sum of at least min_share * s * k(u). The search for candidates uses
-     * this to skip nodes, so 0 is always right, but slower. */
-    double min_share;
+     * A pair that has this score, and a node of this degree, has at least this sum; NULL stands for the score itself.
+     * The search for candidates uses it to skip nodes, so a lower one is always right, but slower. */
+    double (*min_sum)(double score, double degree);
 } ew_link_metric_info;
 
 #define EW_METRIC_CONSTANT(constant, ...) constant,
-typedef enum { EW_LINK_METRIC_TABLE(EW_METRIC_CONSTANT) EW_LINK_METRICS } ew_link_metric;
+typedef enum {
+    EW_LINK_METRIC_TABLE(EW_METRIC_CONSTANT) EW_LINK_METRICS,
+    EW_COSINE = EW_LINK_METRICS, /* these three are only for ew_link_candidates(), to find similar nodes */
+    EW_OVERLAP,
+    EW_WEIGHTED_COSINE,
+} ew_link_metric;
 
 /* The table is in the header so that a loop over the metrics compiles to their formulas. */
 #define EW_METRIC_INFO(constant, name, kind, definition, ...) {name, kind, __VA_ARGS__},
-static const ew_link_metric_info ew_link_metrics[EW_LINK_METRICS] = {EW_LINK_METRIC_TABLE(EW_METRIC_INFO)};
+static const ew_link_metric_info ew_link_metrics[] = {
+    EW_LINK_METRIC_TABLE(EW_METRIC_INFO) /* then those for similar nodes */
+    {"cosine", "number", EW_OF_COMMON_NEIGHBORS, .formula = ew_cosine, .min_sum = ew_cosine_min_sum},
+    {"overlap", "number", EW_OF_COMMON_NEIGHBORS, .formula = ew_overlap_coefficient},
+    {"cosine", "number", EW_OF_COMMON_NEIGHBORS, .formula = ew_weighted_cosine},
+};
 
 static inline const char *ew_link_metric_name(ew_link_metric metric) {
     return ew_link_metrics[metric].name;
@@ -109,7 +144,7 @@ void ew_metric_list_add(ew_metric_list *list, ew_link_metric metric);
 typedef struct {
     const ew_dataset *dataset;
     ew_direction direction;
-    const char *weight;  /* the edge column for Katz, or NULL */
+    const char *weight;  /* the edge column for Katz and the weighted cosine, or NULL */
     const char *length;  /* the edge column for distance, or NULL */
     uint32_t steps;      /* of the walks that are counted; at least 1 */
     double beta;         /* of Katz; 0 for the default */

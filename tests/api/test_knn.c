@@ -5,7 +5,7 @@ static const reply *run(const char *graph, const char *query) {
 }
 
 static void put_points(void) {
-    assert_status(PUT("source,target\na,b\nb,c\nc,zero\nzero,empty\n", "/v1/graphs/points"), 201);
+    PUT("source,target\na,b\nb,c\nc,zero\nzero,empty\n", "/v1/graphs/points");
     assert_status(POST("[{\"node\": \"a\", \"features\": [1, 0], \"age\": 10, \"city\": \"Oslo\"},"
                        " {\"node\": \"b\", \"features\": [6, 0], \"age\": 22, \"city\": \"Rome\"},"
                        " {\"node\": \"c\", \"features\": [3, 4], \"age\": 50, \"city\": \"Oslo\"},"
@@ -50,4 +50,29 @@ static void an_embedding_has_the_neighbors_that_nearest_gives(void **state) {
     }
 }
 
-API_TESTS(API_TEST(each_metric_gives_the_nearest_first), API_TEST(an_embedding_has_the_neighbors_that_nearest_gives))
+static void types_pick_the_sources_and_targets(void **state) {
+    put_points();
+    assert_status(POST("node,type\na,user\nb,user\nc,item\n", "/v1/graphs/points/nodes"), 200);
+    const reply *r = run("points", "knn?source_type=user&target_type=item&columns=source,target&exact=false");
+    assert_json(r, "rows", "[{'source': 'a', 'target': 'c'}, {'source': 'b', 'target': 'c'}]");
+    assert_json(r, "summary", "{'exact': true, 'recall': 1.0}");
+    assert_json(run("points", "knn?target_type=user&candidate_filter=age>10&columns=target"), "rows",
+                "[{'target': 'b'}, {'target': 'b'}]");
+    assert_problem(run("points", "knn?source_type=film"), 400, "invalid_parameter", "item");
+}
+
+static void nearest_takes_a_vector(void **state) {
+    put_points();
+    assert_status(run("points", "features?of=features&name=places"), 200);
+    const reply *r = assert_status(GET("/v1/jobs/places/nearest?vector=3e200,4e200&top=2"), 200);
+    assert_json(r, "rows.0.node", "'c'");
+    assert_close(number_in(r, "rows.1.similarity"), 0.6, 1e-6);
+    assert_json(POST("{\"vector\": [3, 4], \"top\": 1, \"candidate_filter\": \"age < 50\"}", "/v1/jobs/places/nearest"),
+                "rows", "[{'node': 'a', 'similarity': 0.6}]");
+    assert_problem(GET("/v1/jobs/places/nearest?vector=1,2,3"), 400, "invalid_parameter", "3 numbers");
+    assert_problem(GET("/v1/jobs/places/nearest?vector=1,2&node=a"), 400, "invalid_parameter", "'vector'");
+    assert_problem(GET("/v1/jobs/places/nearest?vector=0,0"), 422, "undefined", "zeros");
+}
+
+API_TESTS(API_TEST(types_pick_the_sources_and_targets), API_TEST(nearest_takes_a_vector),
+          API_TEST(each_metric_gives_the_nearest_first), API_TEST(an_embedding_has_the_neighbors_that_nearest_gives))

@@ -63,6 +63,24 @@ static void a_user_gets_items(void **state) {
                     "rows", "[{'target': 'item/2'}]");
 }
 
-API_TESTS(API_TEST(a_pair_gets_every_metric), API_TEST(katz_converges_or_states_its_bound),
-          API_TEST(three_metrics_follow_direction), API_TEST(all_pairs_are_for_small_graphs),
-          API_TEST(candidates_come_best_first), API_TEST(a_user_gets_items))
+static void items_are_like_those_of_the_same_users(void **state) {
+    assert_status(PUT("source,target,weight\n1,1,3\n1,2,4\n2,1,4\n2,2,3\n2,3,1\n",
+                      "/v1/graphs/films?source_type=user&target_type=item"),
+                  201);
+    assert_json(POST(NULL, "/v1/graphs/films/run/similarity?nodes=item/1"), "rows",
+                "[{'source': 'item/1', 'target': 'item/2', 'score': 1.0},"
+                " {'source': 'item/1', 'target': 'item/3', 'score': 0.5}]");
+    const reply *r =
+        POST(NULL, "/v1/graphs/films/run/similarity?source_type=item&metric=cosine&min_score=0.9&name=alike");
+    assert_json(r, "total", "2");
+    assert_close(number_in(r, "rows.0.score"), 0.96, 1e-12);
+    assert_json(PUT(NULL, "/v1/graphs/projection?job=alike"), "nodes", "2");
+    assert_contains(
+        string_in(POST(NULL, "/v1/graphs/films/run/similarity?source_type=item&target_type=user"), "notes.0"),
+        "no rows");
+    assert_problem(POST(NULL, "/v1/graphs/films/run/similarity?target_type=film"), 400, "invalid_parameter", "user");
+}
+
+API_TESTS(API_TEST(items_are_like_those_of_the_same_users), API_TEST(a_pair_gets_every_metric),
+          API_TEST(katz_converges_or_states_its_bound), API_TEST(three_metrics_follow_direction),
+          API_TEST(all_pairs_are_for_small_graphs), API_TEST(candidates_come_best_first), API_TEST(a_user_gets_items))

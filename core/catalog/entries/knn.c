@@ -1,7 +1,7 @@
-#include "core/embed/knn.h"
+#include "core/knn/knn.h"
 
-#include "core/catalog/answers.h"
 #include "core/catalog/feature_items.h"
+#include "core/catalog/ranking.h"
 #include "core/learn/features/concatenate.h"
 
 /* Adds an item's columns to `columns`, and marks the nodes whose vectors it never trained. */
@@ -42,17 +42,29 @@ static ew_status read_vectors(ew_task *t, const ew_input *in, ew_column *vectors
     return ew_concatenate_columns(t, &columns, vectors);
 }
 
+static ew_knn_method chosen_method(const ew_input *in) {
+    if (!ew_arg_given(in, "exact"))
+        return EW_KNN_EXACT_IF_QUICK;
+    return ew_arg_bool(in, "exact") ? EW_KNN_EXACT : EW_KNN_APPROXIMATE;
+}
+
 static ew_status run_knn(ew_task *t, const ew_input *in, ew_result *out) {
+    ew_ranking_args args;
     ew_column vectors;
     uint8_t *excluded;
-    ew_node *nodes;
     ew_knn_pairs pairs;
-    ew_knn_search search = {&vectors, in->dataset->nodes.rows, ew_arg_choice(in, "metric"), ew_arg_integer(in, "top")};
-    EW_TRY(ew_arg_answered(t, in, &nodes, &search.query_count));
-    EW_TRY(ew_arg_candidates(t, in, &search.targets));
-    EW_NEW(t, excluded, search.rows);
-    search.queries = nodes;
-    search.excluded = excluded;
+    EW_TRY(ew_arg_ranking(t, in, &args));
+    EW_NEW(t, excluded, in->dataset->nodes.rows);
+    ew_knn_search search = {&vectors,
+                            in->dataset->nodes.rows,
+                            ew_arg_choice(in, "metric"),
+                            args.top,
+                            args.sources,
+                            args.source_count,
+                            excluded,
+                            args.targets,
+                            chosen_method(in),
+                            in->seed};
     ew_phases phases = ew_phases_begin(t, 2);
     ew_phase(&phases, "features", 1);
     EW_TRY(read_vectors(t, in, &vectors, excluded));
@@ -62,10 +74,14 @@ static ew_status run_knn(ew_task *t, const ew_input *in, ew_result *out) {
     if (pairs.left_out)
         EW_TRY(ew_note(t, "%zu of the nodes are left out, for their vectors are empty%s or were never trained.",
                        pairs.left_out, search.metric == EW_KNN_COSINE ? ", are all zeros" : ""));
-    out->table.rows = pairs.count;
-    EW_TRY(ew_table_add(t, &out->table, (ew_column){"source", EW_NODE, .values = pairs.sources}));
-    EW_TRY(ew_table_add(t, &out->table, (ew_column){"target", EW_NODE, .values = pairs.targets}));
-    return ew_table_add(t, &out->table, (ew_column){"score", EW_F64, .values = pairs.scores});
+    if (!pairs.exact && !ew_arg_given(in, "exact"))
+        EW_TRY(ew_note(t,
+                       "So many vectors were searched approximately, which found %.1f%% of a sample's true neighbours. "
+                       "exact=true finds all, but takes longer.",
+                       100 * pairs.recall));
+    EW_TRY(ew_summarize(t, out, "exact", json_boolean(pairs.exact)));
+    EW_TRY(ew_summarize(t, out, "recall", ew_json_number(pairs.recall)));
+    return ew_ranked_rows(t, pairs.count, pairs.sources, pairs.targets, pairs.scores, out);
 }
 
 EW_ALGORITHM(knn) = {
@@ -78,8 +94,11 @@ EW_ALGORITHM(knn) = {
         "table. A node is not its own neighbour.\n\n"
         "A node is neither a source nor a target if one of its features is empty, if its embedding was never trained "
         "or, for `cosine`, if its vector is all zeros. A note counts such nodes.\n\n"
-        "The search is exact. It compares each source with every node, so its time grows with the square of the nodes "
-        "unless `nodes` is given. Its memory is linear.",
+        "An exact search compares each source with every target, so its time grows with the square of the nodes. Where "
+        "that would take more than a few seconds, k-means cuts the vectors into lists, and a source is compared only "
+        "with the lists nearest to it: as many as find 96% of the true neighbours of a sample of 1,024 sources. The "
+        "scores are exact either way. If the vectors have so little structure that lists would save less than half of "
+        "the work, the search is exact after all. Its memory is linear.",
     .example = "features=degree,clustering&metric=euclidean&top=3",
     .view = EW_VIEW_WEIGHTS | EW_VIEW_NONE,
     .params = (const ew_param[]){{"features", EW_PARAM_FEATURE,
@@ -89,11 +108,9 @@ EW_ALGORITHM(knn) = {
                                   .choices = EW_STRUCTURE, .list = true},
                                  {"metric", EW_PARAM_TEXT, "What `score` measures.", .default_value = "cosine",
                                   .choices = "cosine|euclidean|dot"},
-                                 {"top", EW_PARAM_INTEGER, "Neighbours for each source.", .default_value = "10",
-                                  .range = "[1, 1000000]"},
-                                 {"nodes", EW_PARAM_NODE, "The sources; by default every node.", .list = true},
-                                 EW_ANSWER_FILTER_PARAM,
-                                 EW_CANDIDATE_FILTER_PARAM,
+                                 {"exact", EW_PARAM_BOOL,
+                                  "Whether to compare all pairs. By default, only if that is quick."},
+                                 EW_RANKING_PARAMS,
                                  {0}},
     .rows = EW_ROWS_OTHER,
     .columns = (const ew_field[]){{"source", "text", "A node."},
@@ -101,5 +118,9 @@ EW_ALGORITHM(knn) = {
                                   {"score", "number",
                                    "Their cosine or dot product, highest first; or their distance, lowest first."},
                                   {0}},
+    .summary_fields = (const ew_field[]){{"exact", "boolean", "Whether the search was exact."},
+                                         {"recall", "number",
+                                          "The share of the true neighbours that it found, as measured on the sample."},
+                                         {0}},
     .run = run_knn,
 };

@@ -100,11 +100,11 @@ static ew_status lloyd_step(ew_task *t, clustering *c, double *inertia) {
     return EW_OK;
 }
 
-static ew_status run_lloyd(ew_task *t, clustering *c, double *inertia) {
+static ew_status run_lloyd(ew_task *t, clustering *c, int max_iterations, double *inertia) {
     memset(c->assignment, 0xff, c->points.x->rows * sizeof *c->assignment);
     memset(c->sums, 0, c->k * sum_size(c) * sizeof *c->sums);
     *inertia = INFINITY;
-    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+    for (int iteration = 0; iteration < max_iterations; iteration++) {
         double before = *inertia;
         EW_TRY(lloyd_step(t, c, inertia));
         EW_TRY(ew_progress(t, (double)iteration / (iteration + TYPICAL_ITERATIONS)));
@@ -159,13 +159,30 @@ ew_status ew_kmeans(ew_task *t, const ew_features *x, uint32_t k, uint64_t seed,
         ew_phase(&phases, "seeding", 1);
         EW_TRY(ew_seed_centroids(t, &c.points, ew_random_stream(seed, (uint64_t)run), &c.centroids));
         ew_phase(&phases, "clustering", 1);
-        EW_TRY(run_lloyd(t, &c, &inertia));
+        EW_TRY(run_lloyd(t, &c, MAX_ITERATIONS, &inertia));
         if (run == 0 || inertia < clusters->inertia) {
             clusters->inertia = inertia;
             EW_TRY(number_clusters(t, &c, clusters));
         }
     }
     ew_phases_end(&phases);
+    ew_scope_close(t, scope);
+    return EW_OK;
+}
+
+ew_status ew_rough_centroids(ew_task *t, const ew_features *x, uint32_t k, int iterations, ew_matrix *centroids) {
+    assert(k >= 1 && k <= x->rows);
+    clustering c;
+    EW_TRY(ew_matrix_new(t, x->columns, k, centroids));
+    ew_scope scope = ew_scope_open(t);
+    EW_TRY(open_clustering(t, x, k, &c));
+    for (uint32_t i = 0; i < k; i++) {
+        ew_features_add_row(x, i, 1, c.sums + i * sum_size(&c));
+        ew_place_centroid(&c.points, &c.centroids, i, c.sums + i * sum_size(&c), 1);
+    }
+    EW_TRY(run_lloyd(t, &c, iterations, &(double){0}));
+    for (size_t at = 0; at < x->columns * k; at++)
+        centroids->values[at] = c.centroids.coordinates.values[at] + (float)c.points.mean[at / k];
     ew_scope_close(t, scope);
     return EW_OK;
 }

@@ -17,3 +17,7 @@ typedef struct {
 
 /* 1 <= k <= x->rows. */
 ew_status ew_kmeans(ew_task *t, const ew_features *x, uint32_t k, uint64_t seed, ew_clusters *clusters);
+
+/* Centroids that only need to spread over the data, for an index: a few of Lloyd's iterations from the first k rows,
+ * which should be a random sample. *centroids is new, with a column for each. */
+ew_status ew_rough_centroids(ew_task *t, const ew_features *x, uint32_t k, int iterations, ew_matrix *centroids);

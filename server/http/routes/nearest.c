@@ -1,14 +1,15 @@
 /* Cosine neighbours in a job's vectors. */
 #include "core/catalog/untrained.h"
 #include "core/dataset/near_miss.h"
-#include "core/embed/knn.h"
+#include "core/knn/scores.h"
 #include "core/table/order.h"
 #include "server/http/conditions.h"
 #include "server/http/tables.h"
 
 static const ew_param nearest_params[] = {
-    {"top", EW_PARAM_INTEGER, "How many neighbours of `node` to return, of those that pass the filters.",
-     .default_value = "10", .range = "[1, inf)"},
+    {"vector", EW_PARAM_NUMBER, "A vector to find the neighbours of, in place of `node`.", .list = true},
+    {"top", EW_PARAM_INTEGER, "How many neighbours to return, of those that pass the filters.", .default_value = "10",
+     .range = "[1, inf)"},
     {"candidate_filter", EW_PARAM_TEXT,
      "An SQLite expression over node columns. Offer only the nodes where it is true."},
     {0}};
@@ -50,43 +51,86 @@ static ew_status find_row(ew_request *r, const ew_result *result, ew_text id, si
     return ew_fail_param(t, EW_UNKNOWN_NODE, "node", "The job has no vector for '%.*s'.%s", EW_SHOW(id), hint);
 }
 
+/* A column with one row, of the same kind as the job's vectors. A cosine does not mind a scale, so the numbers get one
+ * at which floats hold them. */
+static ew_status read_vector(ew_task *t, const json_t *numbers, const ew_column *vectors, ew_column *vector) {
+    if (json_array_size(numbers) != vectors->width)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "vector",
+                             "'vector' has %zu numbers, but the job's vectors have %u.", json_array_size(numbers),
+                             vectors->width);
+    double largest = 0;
+    for (size_t j = 0; j < vectors->width; j++)
+        largest = fmax(largest, fabs(json_number_value(json_array_get(numbers, j))));
+    if (largest == 0)
+        return ew_fail_param(t, EW_UNDEFINED, "vector", "'vector' is all zeros, so it has no cosine with others.");
+    float *values;
+    *vector = (ew_column){"vector", EW_F32, vectors->shape, vectors->width};
+    EW_NEW(t, values, vectors->width);
+    EW_NEW(t, vector->indices, vectors->width);
+    EW_NEW(t, vector->offsets, 2);
+    vector->values = values;
+    for (uint32_t j = 0; j < vectors->width; j++) {
+        uint64_t at = vector->offsets[1];
+        values[at] = (float)ldexp(json_number_value(json_array_get(numbers, j)), -ilogb(largest));
+        vector->indices[at] = j;
+        vector->offsets[1] += vectors->shape == EW_FIXED || values[at] != 0;
+    }
+    return EW_OK;
+}
+
+/* The vector that the request gives, or that of the node which it names. */
+static ew_status read_query(ew_request *r, const ew_result *result, const ew_column *vectors, ew_vector_cell *query) {
+    ew_task *t = &r->task;
+    const json_t *node = json_array_get(json_object_get(r->args, "node"), 0);
+    if (!node) {
+        ew_column *vector;
+        EW_NEW(t, vector, 1);
+        *query = (ew_vector_cell){vector};
+        return read_vector(t, json_object_get(r->args, "vector"), vectors, vector);
+    }
+    *query = (ew_vector_cell){vectors};
+    EW_TRY(find_row(r, result, ew_text_of(json_string_value(node)), &query->row));
+    if (!isnormal(ew_vector_length(t, *query)))
+        return ew_fail(t, EW_UNDEFINED, "The vector of '%.*s' is null or all zeros, so it has no cosine with others.",
+                       EW_SHOW(ew_element_text(result->table.columns, query->row)));
+    return EW_OK;
+}
+
 /* The table of every row's id and `similarity`, which the filters may read. */
-static ew_status compare_with_row(ew_task *t, const ew_table *table, const ew_column *vectors, size_t row,
-                                  ew_table *similar) {
+static ew_status compare_with(ew_task *t, const ew_table *table, const ew_column *vectors, ew_vector_cell query,
+                              ew_table *similar) {
     double *cosines;
     *similar = (ew_table){table->rows};
     EW_TRY(ew_table_add(t, similar, table->columns[0]));
     if (!(cosines = ew_table_add_scalars(t, similar, "similarity", EW_F64)))
         return ew_failure(t);
-    EW_TRY(ew_knn_cosines(t, vectors, table->rows, row, cosines));
-    if (isnan(cosines[row]))
-        return ew_fail(t, EW_UNDEFINED, "The vector of '%.*s' is null or all zeros, so it has no cosine with others.",
-                       EW_SHOW(ew_element_text(table->columns, row)));
-    return EW_OK;
+    return ew_cosines_with(t, query, vectors, table->rows, cosines);
 }
 
 /* A vector that was never trained is random, and so it is like no other, whatever the cosine says. */
-static ew_status find_nearest(ew_request *r, const ew_result *result, const ew_column *vectors, size_t row,
+static ew_status find_nearest(ew_request *r, const ew_result *result, const ew_column *vectors, ew_vector_cell query,
                               ew_table *nearest) {
     ew_task *t = &r->task;
     const uint8_t *untrained;
     ew_table similar;
     uint8_t *among;
     size_t *rows, candidates = 0;
-    EW_TRY(compare_with_row(t, &result->table, vectors, row, &similar));
+    EW_TRY(compare_with(t, &result->table, vectors, query, &similar));
     EW_TRY(ew_rows_passing(r, &result->dataset, &similar, &among));
     EW_TRY(ew_untrained_rows(t, result, &untrained));
-    among[row] = 0;
+    bool is_row = query.column == vectors, is_random = is_row && untrained && untrained[query.row];
+    if (is_row)
+        among[query.row] = 0;
     for (size_t i = 0; untrained && i < similar.rows; i++)
-        among[i] &= !untrained[i] && !untrained[row];
+        among[i] &= !untrained[i] && !is_random;
     for (size_t i = 0; i < similar.rows; i++)
         candidates += among[i];
-    if (untrained && untrained[row])
+    if (is_random)
         EW_TRY(
             ew_note(t,
                     "'%.*s' was never trained, as happens to a node without edges. Its vector is random, so no node is "
                     "near it.",
-                    EW_SHOW(ew_element_text(similar.columns, row))));
+                    EW_SHOW(ew_element_text(similar.columns, query.row))));
     size_t top = EW_MIN((size_t)ew_json_integer_at(r->args, "top"), candidates);
     EW_NEW(t, rows, top);
     EW_TRY(ew_first_rows(t, (ew_ordering){&similar.columns[1], similar.rows, among, .descending = true}, top, rows));
@@ -94,11 +138,11 @@ static ew_status find_nearest(ew_request *r, const ew_result *result, const ew_c
 }
 
 static ew_status get_nearest(ew_task *t, ew_request *r) {
-    const json_t *nodes = json_object_get(r->args, "node");
     const ew_result *result;
     json_t *json;
-    if (json_array_size(nodes) != 1)
-        return ew_fail_param(t, EW_INVALID_PARAMETER, "node", "Name the one node whose neighbours you want: node=ID.");
+    if (json_array_size(json_object_get(r->args, "node")) + (json_object_get(r->args, "vector") != NULL) != 1)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "node",
+                             "Name the one node whose neighbours you want, node=ID, or else give a 'vector'.");
     EW_TRY(ew_jobs_get(t, r->service->jobs, r->name, (ew_waiter){0}, &json));
     EW_TRY(ew_jobs_result(t, r->service->jobs, json, &result));
     const ew_column *vectors = vectors_of(&result->table);
@@ -109,12 +153,12 @@ static ew_status get_nearest(ew_task *t, ew_request *r) {
     EW_TRY(ew_tag_derived_table(r, result));
     if (ew_client_has_reply(r))
         return ew_reply_not_modified(r);
-    size_t row;
+    ew_vector_cell query;
     ew_table *nearest;
     ew_result *source; /* the reply names the job, but the job's summary and notes are not about this table */
-    EW_TRY(find_row(r, result, ew_text_of(json_string_value(json_array_get(nodes, 0))), &row));
+    EW_TRY(read_query(r, result, vectors, &query));
     EW_NEW(t, nearest, 1);
-    EW_TRY(find_nearest(r, result, vectors, row, nearest));
+    EW_TRY(find_nearest(r, result, vectors, query, nearest));
     EW_NEW(t, source, 1);
     EW_TRY(ew_result_open(t, source));
     source->job = result->job;
@@ -125,5 +169,6 @@ static ew_status get_nearest(ew_task *t, ew_request *r) {
 
 EW_ROUTES(nearest) = {
     {"GET", "/v1/jobs/{job}/nearest", get_nearest, EW_NEEDS_READ, .params = {nearest_params, ew_table_params}},
+    {"POST", "/v1/jobs/{job}/nearest", get_nearest, EW_NEEDS_READ, EW_JSON_BODY, {nearest_params, ew_table_params}},
     {0},
 };

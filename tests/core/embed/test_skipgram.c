@@ -1,6 +1,6 @@
-#include "core/embed/knn.h"
 #include "core/embed/sgd.h"
 #include "core/generate/karate.h"
+#include "core/knn/knn.h"
 #include "tests/support/catalog.h"
 
 enum { ROWS = 6, WIDEST = 48, NEGATIVE_NODE = 2 };

@@ -1,5 +1,5 @@
 #include "core/base/random.h"
-#include "core/embed/knn.h"
+#include "core/knn/knn.h"
 #include "tests/support/unit.h"
 
 enum { ROWS = 600 };
@@ -101,7 +101,7 @@ static void one_query_gets_the_same_cosines_either_way(void **state) {
         double cosines[ROWS];
         ew_knn_pairs pairs;
         assert_ok(ew_knn(t, &(ew_knn_search){&vectors, ROWS, EW_KNN_COSINE, ROWS, (uint32_t[]){5, 1, 5}, 3}, &pairs));
-        assert_ok(ew_knn_cosines(t, &vectors, ROWS, 5, cosines));
+        assert_ok(ew_cosines_with(t, (ew_vector_cell){&vectors, 5}, &vectors, ROWS, cosines));
         assert_int_equal(pairs.count, ROWS - 2);
         assert_true(isnan(cosines[1]));
         for (size_t i = 0; i < pairs.count; i++) {
@@ -113,6 +113,80 @@ static void one_query_gets_the_same_cosines_either_way(void **state) {
     }
 }
 
+/* Few queries are compared one way round, and many both ways. */
+static void some_queries_among_some_targets(void **state) {
+    ew_task *t = *state;
+    enum { WIDTH = 20, K = 4 };
+    float *values = random_vectors(t, WIDTH, FAR_AWAY);
+    ew_column vectors = {"v", EW_F32, EW_FIXED, WIDTH, .values = values};
+    uint8_t targets[ROWS], others[ROWS];
+    uint32_t queries[ROWS];
+    for (uint32_t u = 0; u < ROWS; u++) {
+        others[u] = !(targets[u] = u % 7 != 0);
+        queries[u] = ROWS - 1 - u;
+    }
+    FOR_EACH_ISA(t)
+        for (size_t count = 70; count < ROWS; count += 450) {
+            ew_knn_search s = {&vectors, ROWS, EW_KNN_EUCLIDEAN, K, queries, count, .targets = targets};
+            ew_knn_pairs pairs;
+            assert_ok(ew_knn(t, &s, &pairs));
+            assert_int_equal(pairs.count, count * K);
+            s.excluded = others;
+            for (size_t q = 0; q < count; q += 3) {
+                assert_int_equal(pairs.sources[q * K], queries[q]);
+                check_source(&s, values, &pairs, q * K, K);
+            }
+        }
+}
+
+enum { MANY_ROWS = 3000, NARROW = 4, TOP = 5 };
+
+static double share_found(const ew_knn_pairs *truth, const ew_knn_pairs *found) {
+    size_t hits = 0;
+    assert_int_equal(found->count, truth->count);
+    for (size_t i = 0; i < truth->count; i++)
+        for (size_t j = i / TOP * TOP; j < i / TOP * TOP + TOP; j++)
+            hits += found->sources[j] == truth->sources[i] && found->targets[j] == truth->targets[i] &&
+                    found->scores[j] == truth->scores[i];
+    return (double)hits / (double)truth->count;
+}
+
+static void lists_find_the_share_that_they_report(void **state) {
+    ew_task *t = *state;
+    ew_random random = {1};
+    float *values = must_alloc(t, MANY_ROWS * NARROW, sizeof *values);
+    for (size_t i = 0; i < MANY_ROWS * NARROW; i++)
+        values[i] = (float)random_normal(&random);
+    ew_column vectors = {"v", EW_F32, EW_FIXED, NARROW, .values = values};
+    for (ew_knn_metric metric = EW_KNN_COSINE; metric <= EW_KNN_DOT; metric++) {
+        ew_knn_search s = {&vectors, MANY_ROWS, metric, TOP, .method = EW_KNN_EXACT_IF_QUICK};
+        ew_knn_pairs truth, found, again;
+        assert_ok(ew_knn(t, &s, &truth));
+        s.method = EW_KNN_APPROXIMATE;
+        t->threads = 1;
+        assert_ok(ew_knn(t, &s, &found));
+        t->threads = 3;
+        assert_ok(ew_knn(t, &s, &again));
+        assert_true(truth.exact && !found.exact && found.recall >= 0.96);
+        assert_true(fabs(share_found(&truth, &found) - found.recall) < 0.03);
+        assert_memory_equal(found.targets, again.targets, found.count * sizeof *found.targets);
+    }
+}
+
+static void lists_give_way_where_all_must_be_probed(void **state) {
+    ew_task *t = *state;
+    enum { WIDE = 48 };
+    ew_random random = {2};
+    float *values = must_alloc(t, MANY_ROWS * WIDE, sizeof *values);
+    ew_random_signs(&random, 1, values, MANY_ROWS * WIDE);
+    ew_knn_search s = {&(ew_column){"v", EW_F32, EW_FIXED, WIDE, .values = values}, MANY_ROWS, EW_KNN_COSINE, TOP};
+    ew_knn_pairs truth, found;
+    assert_ok(ew_knn(t, &s, &truth));
+    s.method = EW_KNN_APPROXIMATE;
+    assert_ok(ew_knn(t, &s, &found));
+    assert_true(found.exact && share_found(&truth, &found) == 1);
+}
+
 static void numbers_whose_squares_overflow_are_refused(void **state) {
     ew_task *t = *state;
     ew_column vectors = {"v", EW_F64, EW_FIXED, 1, .values = (double[]){1, 1e200}};
@@ -121,4 +195,5 @@ static void numbers_whose_squares_overflow_are_refused(void **state) {
 }
 
 UNIT_TESTS(UNIT_TEST(neighbors_match_a_full_comparison), UNIT_TEST(one_query_gets_the_same_cosines_either_way),
-           UNIT_TEST(numbers_whose_squares_overflow_are_refused))
+           UNIT_TEST(some_queries_among_some_targets), UNIT_TEST(lists_find_the_share_that_they_report),
+           UNIT_TEST(lists_give_way_where_all_must_be_probed), UNIT_TEST(numbers_whose_squares_overflow_are_refused))
