@@ -28,9 +28,9 @@ typedef struct {
 typedef struct {
     const ew_screen *screen;
     uint32_t count;
-    ew_matrix centroids; /* [width][count] */
-    float *offsets;      /* [count]: half of each centroid's squared length */
-    list_number *home;   /* [rows]: the list of each target */
+    ew_matrix centroids;  /* [width][count] */
+    ew_knn_panel *panels; /* a centroid's handicap is half of its squared length */
+    list_number *home;    /* [rows]: the list of each target */
     grouping members;
 } lists;
 
@@ -53,6 +53,25 @@ typedef struct {
     list_number *ranked; /* [depth][of.count]: the first list of every row, then the second, and so on */
 } ranking;
 
+/* Offers the lists to a row that has these products with their centroids. */
+static ew_status offer_lists(ew_task *t, const ranking *r, const float *products, ew_top_k *top) {
+    static const ew_knn_panel no_offsets;
+    float threshold = -INFINITY;
+    for (size_t first = 0; first < r->lists->count; first += EW_PANEL_COLUMNS) {
+        const ew_knn_panel *panel = r->by_distance ? &r->lists->panels[first / EW_PANEL_COLUMNS] : &no_offsets;
+        uint64_t nearer = EW_SIMD_PICK(t, ew_promising_products)(
+            products + first, EW_MIN(EW_PANEL_COLUMNS, r->lists->count - first), panel, INFINITY, threshold);
+        for (; nearer; nearer &= nearer - 1) {
+            size_t at = (size_t)__builtin_ctzll(nearer);
+            EW_TRY(ew_top_k_offer(
+                t, top, (ew_keyed){~ew_key_of_f64(products[first + at] - panel->handicaps[at]), {first + at}}));
+        }
+        if (ew_top_k_threshold(top))
+            threshold = (float)ew_f64_of_key(~ew_top_k_threshold(top)->key);
+    }
+    return EW_OK;
+}
+
 static ew_status rank_rows(ew_task *t, const ranking *r, ew_piece piece) {
     const lists *l = r->lists;
     ew_top_k top = {r->depth};
@@ -62,15 +81,7 @@ static ew_status rank_rows(ew_task *t, const ranking *r, ew_piece piece) {
     EW_TRY(ew_matrix_new(t, x.rows, l->count, &products));
     EW_TRY(ew_features_product(t, &x, &l->centroids, &products));
     for (size_t i = 0; i < x.rows; i++) {
-        const float *product = ew_matrix_row(&products, i);
-        float worst = INFINITY;
-        for (uint32_t list = 0; list < l->count; list++) {
-            float remoteness = (r->by_distance ? l->offsets[list] : 0) - product[list];
-            if (remoteness < worst) {
-                EW_TRY(ew_top_k_insert(t, &top, (ew_keyed){ew_key_of_f64(remoteness), {list}}));
-                worst = ew_top_k_threshold(&top) ? (float)ew_f64_of_key(ew_top_k_threshold(&top)->key) : INFINITY;
-            }
-        }
+        EW_TRY(offer_lists(t, r, ew_matrix_row(&products, i), &top));
         const ew_keyed *nearest;
         size_t count;
         EW_TRY(ew_top_k_drain(t, &top, &nearest, &count));
@@ -134,10 +145,11 @@ static ew_status place_centroids(ew_task *t, lists *l, ew_point_list targets) {
                             EW_MIN(targets.count, (size_t)l->count * TRAINING_ROWS_PER_LIST), &sample));
     EW_TRY(ew_rough_centroids(t, &sample, l->count, TRAINING_ITERATIONS, &l->centroids));
     ew_features_free(t, &sample);
-    EW_NEW(t, l->offsets, l->count);
+    EW_NEW(t, l->panels, l->count / EW_PANEL_COLUMNS + 1);
     for (size_t j = 0; j < l->centroids.rows; j++)
         for (size_t list = 0; list < l->count; list++)
-            l->offsets[list] += ew_matrix_row(&l->centroids, j)[list] * ew_matrix_row(&l->centroids, j)[list] / 2;
+            l->panels[list / EW_PANEL_COLUMNS].handicaps[list % EW_PANEL_COLUMNS] +=
+                ew_matrix_row(&l->centroids, j)[list] * ew_matrix_row(&l->centroids, j)[list] / 2;
     return EW_OK;
 }
 

@@ -4,10 +4,12 @@
 
 enum { ELEMENTS_PER_PIECE = 1 << 17 };
 
-/* NULL unless the row is dense and of floats. */
+static bool is_dense_floats(ew_vector_cell v) {
+    return v.column->type == EW_F32 && v.column->shape == EW_FIXED;
+}
+
 static const float *floats_of(ew_vector_cell v) {
-    const ew_column *c = v.column;
-    return c->type == EW_F32 && c->shape == EW_FIXED ? (const float *)c->values + v.row * c->width : NULL;
+    return (const float *)v.column->values + v.row * v.column->width;
 }
 
 /* Reads two rows side by side. It subtracts before it squares, so that points far from the origin lose no digits. */
@@ -28,14 +30,14 @@ static ew_dot_sums merge_rows(ew_vector_cell a, ew_vector_cell b, double *square
 }
 
 static ew_dot_sums dot_sums(const ew_task *t, ew_vector_cell a, ew_vector_cell b) {
-    if (floats_of(a) && floats_of(b))
+    if (is_dense_floats(a) && is_dense_floats(b))
         return EW_SIMD_PICK(t, ew_dot_floats)(floats_of(a), floats_of(b), a.column->width);
     return merge_rows(a, b, &(double){0});
 }
 
 static double squared_distance(const ew_task *t, ew_vector_cell a, ew_vector_cell b) {
     double square;
-    if (floats_of(a) && floats_of(b))
+    if (is_dense_floats(a) && is_dense_floats(b))
         return EW_SIMD_PICK(t, ew_squared_distance_of_floats)(floats_of(a), floats_of(b), a.column->width);
     merge_rows(a, b, &square);
     return square;

@@ -9,6 +9,8 @@ enum {
     TILE_TARGETS = 48,            /* are multiplied at once, so that their products stay in the fastest cache */
     PIECE_QUERIES = 256,          /* share the gathering of each block */
     MAX_PANEL_ELEMENTS = 1 << 19, /* very wide vectors have fewer columns in a panel */
+    QUERIES_AHEAD = 8,
+    FLOATS_IN_LINE = 16,
 };
 
 static const double MAX_UNDERFLOW = 1e-30; /* more than products of floats lose where they are too small to hold */
@@ -152,7 +154,9 @@ static void fill_columns(comparison *c, float factor) {
     const ew_features *x = &c->screen->points;
     size_t count = c->columns.columns = c->queries.count;
     for (size_t q = 0; q < count; q++) {
-        size_t row = c->queries.rows[q];
+        size_t row = c->queries.rows[q], soon = c->queries.rows[EW_MIN(q + QUERIES_AHEAD, count - 1)];
+        for (size_t j = 0; !x->is_sparse && j < x->columns; j += FLOATS_IN_LINE)
+            __builtin_prefetch(ew_matrix_row(&x->dense, soon) + j);
         if (x->is_sparse)
             for (uint64_t at = x->sparse.offsets[row]; at < x->sparse.offsets[row + 1]; at++)
                 c->columns.values[x->sparse.indices[at] * count + q] = factor * x->sparse.values[at];
@@ -178,7 +182,7 @@ static ew_status screen_target(ew_task *t, comparison *c, uint32_t target, const
 
 static ew_status compare_panel(ew_task *t, comparison *c) {
     for (size_t q = 0; q < c->queries.count; q++) {
-        c->panel.handicaps[q] = c->screen->handicaps[c->queries.rows[q]];
+        c->panel.handicaps[q] = c->mutual ? c->screen->handicaps[c->queries.rows[q]] : INFINITY;
         c->panel.thresholds[q] = c->screen->thresholds[c->queries.rows[q]];
     }
     fill_columns(c, 1);
