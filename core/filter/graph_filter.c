@@ -200,6 +200,7 @@ ew_status ew_graph_filter_apply(ew_task *t, const ew_dataset *d, const ew_graph_
     EW_TRY(ew_buffer_printf(t, &key, "%s", prefix));
     for (size_t i = 0; i < list.count; i++)
         EW_TRY(add_to_key(t, &list.items[i], &key));
+    EW_TRY(ew_buffer_printf(t, &key, "/ ")); /* a part of a part has other rows than both filters at once would mark */
     EW_TRY(ew_remember(t, d, (const char *)key.data + strlen(prefix), build_subset, &list, &subset));
     EW_NEW(t, kept, 1);
     EW_TRY(ew_subset_open(t, d, subset, kept));

@@ -112,5 +112,25 @@ static void each_filter_has_views_of_its_own(void **state) {
                    "needs the edge column 'time'");
 }
 
-UNIT_TESTS(UNIT_TEST(types_times_and_where_agree_with_a_plain_loop), UNIT_TEST(an_empty_value_matches_null),
-           UNIT_TEST(each_filter_has_views_of_its_own))
+static const ew_dataset *part_of(ew_task *t, const ew_dataset *d, ew_graph_filter filter) {
+    const ew_dataset *part;
+    assert_ok(ew_graph_filter_apply(t, d, &filter, &part, &(const ew_node *){NULL}));
+    return part;
+}
+
+static void a_part_of_a_part_is_remembered_apart(void **state) {
+    ew_task *t = *state;
+    ew_dataset *d = dataset_of(t, "a>b:5 b>c:1 c>d:7 d>b:1");
+    ew_graph_filter both = {.nodes = "node != 'a'", .edges = "weight > 2"};
+    assert_ok(ew_memo_open(t, &d->memo));
+    const ew_dataset *outer = part_of(t, d, (ew_graph_filter){.nodes = both.nodes});
+    ew_dataset parts[] = {*part_of(t, outer, (ew_graph_filter){.edges = both.edges}), *part_of(t, d, both)};
+    for (ew_dataset *part = parts; part < parts + EW_COUNT(parts); part++) {
+        assert_ok(ew_dataset_load(t, part));
+        assert_true(part->nodes.rows == 3 && part->edges.rows == 1);
+        assert_string_equal(ew_string(&part->node_ids, ew_sources(part)[0]).bytes, "c");
+    }
+}
+
+UNIT_TESTS(UNIT_TEST(a_part_of_a_part_is_remembered_apart), UNIT_TEST(types_times_and_where_agree_with_a_plain_loop),
+           UNIT_TEST(an_empty_value_matches_null), UNIT_TEST(each_filter_has_views_of_its_own))
