@@ -101,5 +101,6 @@ ew_status ew_catalog_bind(ew_task *t, const ew_algorithm *algorithm, const ew_da
     ew_input in = {.algorithm = algorithm, .params = *params, .resolver = resolver, .dataset = d, .binding = true};
     EW_TRY(bind_list(t, &in, ew_own_params(algorithm)));
     EW_TRY(bind_list(t, &in, ew_common_params));
-    return ew_filters_check(t, d, *params);
+    EW_TRY(ew_filters_check(t, d, *params));
+    return algorithm->check ? algorithm->check(t, &in) : EW_OK;
 }

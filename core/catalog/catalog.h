@@ -22,7 +22,7 @@ typedef struct {
     const ew_algorithm *algorithm;
     json_t *params;
     const ew_resolver *resolver;
-    const ew_dataset *dataset; /* after the type and time filters */
+    const ew_dataset *dataset; /* after the filters */
     ew_view_spec spec;         /* the view that the entry's flags and the parameters ask for */
     const ew_graph *graph;     /* that view; NULL with EW_VIEW_NONE */
     uint64_t seed;
@@ -71,6 +71,9 @@ struct ew_algorithm {
     const ew_field *summary_fields; /* of the summary; may be NULL */
     ew_status (*run)(ew_task *t, const ew_input *in, ew_result *out);
     const ew_sharding *sharding; /* may be NULL */
+
+    /* Refuses, before a job is queued, what the parameters' types cannot. It reads no row, and may be NULL. */
+    ew_status (*check)(ew_task *t, const ew_input *in);
 
     /* It reads the graph through views, ids and the columns that its parameters name, and loads any other column that
      * it wants (ew_column_load). So nothing else is loaded for it, where other entries find all three tables whole. */

@@ -1,11 +1,11 @@
 /* How cells look to SQL. Whatever answers in SQLite's place, such as a comparison of whole columns, must agree.
  *
  *   column              affinity  value
- *   text, node, member  TEXT      its text. So `node = 3` compares with '3', and `node < 3` is in the order of text
+ *   text, node, member  TEXT      its text. So `node = 3` compares with '3'. For ids, `node < 3` is refused
  *   integer             INTEGER   itself; above INT64_MAX, the nearest REAL. So `count = '3'` compares with 3
  *   boolean             INTEGER   0 or 1, which are SQL's FALSE and TRUE
  *   number              REAL      itself; a float is the double that its printed digits read as
- *   time                TEXT      as ew_print_time() writes it, in the order of ew_sql_compare_times()
+ *   time                TEXT      as ew_print_time() writes it, and compared as a moment (times.h)
  *   vector              TEXT      as ew_print_json_cell() writes it
  *
  * A cell is NULL where ew_is_null() says so. Text compares by its bytes. A column answers to its name and to its alias,
@@ -13,10 +13,6 @@
 #pragma once
 
 #include "core/io/print.h"
-
-/* The order of bytes, but for a final Z, which comes before all others: 09:30:00Z is before 09:30:00.250Z. A later time
- * so has a greater text, and the times that pass a comparison with any text are a range. Years after 9999 come last. */
-int ew_sql_compare_times(ew_text a, ew_text b);
 
 /* The value of a scalar cell of numbers. The printer is scratch. */
 double ew_sql_real(ew_printer *scratch, const ew_column *c, size_t row);

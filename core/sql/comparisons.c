@@ -6,7 +6,7 @@
 #include "core/base/parallel.h"
 #include "core/sql/cells.h"
 #include "core/sql/sandbox.h"
-#include "core/table/calendar.h"
+#include "core/sql/times.h"
 
 enum { MAX_COMPARISONS = 32, STRINGS_PER_PIECE = 1 << 14 };
 
@@ -122,15 +122,24 @@ static unsigned standings_of(token operator) {
     return 0;
 }
 
+static bool is_equality(unsigned wanted) {
+    return wanted == EW_EQUAL || wanted == (EW_BELOW | EW_ABOVE);
+}
+
 static bool is_word(token word, const char *keyword) {
     return word.kind == WORD && spells(word, keyword, true);
 }
 
-/* TRUE and FALSE are literals unless a column has that name. A time is compared only with what begins as a year does.
- */
-static bool is_literal(const ew_table *table, const ew_column *c, token literal) {
+static bool read_moment(ew_text quoted, int64_t *microseconds) {
+    return ew_sql_moment((ew_text){quoted.bytes + 1, quoted.length - 2}, microseconds);
+}
+
+/* TRUE and FALSE are literals unless a column has that name. What SQLite's tables may refuse is left to them. */
+static bool is_literal(const ew_table *table, const ew_column *c, unsigned wanted, token literal) {
     if (c->type == EW_TIME)
-        return literal.kind == STRING && isdigit((unsigned char)literal.text.bytes[1]);
+        return literal.kind == STRING && read_moment(literal.text, &(int64_t){0});
+    if ((c->type == EW_NODE || c->type == EW_MEMBER) && !is_equality(wanted))
+        return literal.kind == STRING;
     if (!is_word(literal, "true") && !is_word(literal, "false"))
         return literal.kind == STRING || literal.kind == NUMBER;
     for (c = table->columns; c < table->columns + table->count; c++)
@@ -163,7 +172,7 @@ static bool recognise(const ew_table *table, const char *text, conjunction *all)
         const ew_column *c = column_named(table, next_token(&text));
         unsigned wanted = standings_of(next_token(&text));
         token literal = next_token(&text);
-        if (!c || !wanted || !is_literal(table, c, literal) || all->count == MAX_COMPARISONS)
+        if (!c || !wanted || !is_literal(table, c, wanted, literal) || all->count == MAX_COMPARISONS)
             return false;
         all->items[all->count++] = (comparison){*c, wanted, literal.text};
     } while (is_word(after = next_token(&text), "and"));
@@ -232,12 +241,9 @@ static ew_standing compare_number(const ew_column *cell, const void *bound) {
 
 static ew_standing compare_time(const ew_column *cell, const void *bound) {
     const comparison *c = bound;
-    int64_t time = *(const int64_t *)cell->values, day = (int64_t)EW_SECONDS_A_DAY * EW_MICROSECONDS;
-    if (time < ew_day_of((ew_date){0, 1, 1}) * day) /* its text begins with a minus */
-        return EW_BELOW;
-    c->scratch->text.size = 0;
-    ew_print_time(c->scratch, time);
-    return standing_of(ew_sql_compare_times((ew_text){c->scratch->text.data, c->scratch->text.size}, c->text));
+    int64_t time = *(const int64_t *)cell->values, moment = 0;
+    read_moment(c->literal, &moment);
+    return standing_of((time > moment) - (time < moment));
 }
 
 typedef struct {
@@ -255,7 +261,7 @@ static void compare_strings(void *context, ew_piece piece) {
 /* Text is compared once for each distinct string. Equality needs only the number of one. */
 static ew_status text_condition(ew_task *t, const comparison *c, ew_condition *condition) {
     const ew_strings *strings = &c->column.strings;
-    if (c->wanted == EW_EQUAL || c->wanted == (EW_BELOW | EW_ABOVE)) {
+    if (is_equality(c->wanted)) {
         uint32_t code = ew_strings_scan(strings, c->text);
         *condition =
             (ew_condition){c->column, c->wanted == EW_EQUAL ? EW_IS_BETWEEN : EW_IS_OUTSIDE, .low = code, .high = code};

@@ -11,7 +11,7 @@ struct ew_virtual_table {
     ew_task *task;
     ew_sql_table source;
     const ew_sql_names *names;
-    const char *sql;
+    const char *sql, *parameter;
     ew_dictionary declared; /* the names of the columns, in SQLite's order. The row's number comes after them */
     ew_declared_column *columns;
     ew_printer scratch;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/table/parse.h"
+#include "core/sql/times.h"
 
 /* SQLite's reading of a decimal may be so many last places off ours. */
 enum { LAST_PLACES = 4 };
@@ -73,10 +73,14 @@ static int add_value(const ew_declared_column *d, sqlite3_value *value, ew_group
         return SQLITE_OK;
     if (ew_is_coded(d->cells.type))
         return type == SQLITE_TEXT ? add_text(d, text_of_value(value), found) : add_numerals(d, value, found);
-    if (d->cells.type == EW_TIME)
-        return type == SQLITE_TEXT && ew_parse_time(text_of_value(value), &time)
-                   ? add_group(found, ew_group_of_key(d->index, ew_key_of_i64(time)))
-                   : SQLITE_OK;
+    if (d->cells.type == EW_TIME) {
+        char digits[32]; /* a year may be given as a number */
+        ew_text text = type == SQLITE_TEXT
+                           ? text_of_value(value)
+                           : ew_text_of(sqlite3_snprintf(sizeof digits, digits, "%lld", sqlite3_value_int64(value)));
+        return ew_sql_moment(text, &time) ? add_group(found, ew_group_of_key(d->index, ew_key_of_i64(time)))
+                                          : SQLITE_OK;
+    }
     if (type != SQLITE_TEXT)
         return add_number(d, value, found);
     sqlite3_value *copy = sqlite3_value_dup(value); /* reading text as a number changes it */

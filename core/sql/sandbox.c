@@ -1,8 +1,8 @@
 #include "core/sql/sandbox.h"
 
-#include "core/sql/cells.h"
 #include "core/sql/errors.h"
 #include "core/sql/functions.h"
+#include "core/sql/times.h"
 #include "core/sql/vfs.h"
 
 enum { STEPS_BETWEEN_CHECKS = 250 };
@@ -50,8 +50,10 @@ static int must_stop(void *task) {
     return ew_check(task) != EW_OK;
 }
 
-static int collate_times(void *context, int a_length, const void *a, int b_length, const void *b) {
-    return ew_sql_compare_times((ew_text){a, (size_t)a_length}, (ew_text){b, (size_t)b_length});
+static int collate_times(void *sandbox, int a_length, const void *a, int b_length, const void *b) {
+    ew_sandbox *s = sandbox;
+    return ew_sql_compare_times(&s->task, s->source.parameter, (ew_text){a, (size_t)a_length},
+                                (ew_text){b, (size_t)b_length});
 }
 
 static void close_sandbox(void *sandbox) {
@@ -65,7 +67,7 @@ static void close_sandbox(void *sandbox) {
 static ew_status connect(ew_sandbox *s, const char *vfs) {
     ew_task *t = &s->task;
     if (sqlite3_open_v2(":memory:", &s->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK ||
-        sqlite3_create_collation(s->db, "time", SQLITE_UTF8, NULL, collate_times) != SQLITE_OK ||
+        sqlite3_create_collation(s->db, "time", SQLITE_UTF8, s, collate_times) != SQLITE_OK ||
         ew_sql_guards_add(&s->guards, s->db) != SQLITE_OK)
         return ew_sql_fail(s, -1);
     sqlite3_drop_modules(s->db, table_functions);
@@ -76,7 +78,8 @@ static ew_status connect(ew_sandbox *s, const char *vfs) {
     sqlite3_set_authorizer(s->db, authorize, s);
     sqlite3_progress_handler(s->db, STEPS_BETWEEN_CHECKS, must_stop, t);
     for (size_t i = 0; i < s->source.table_count; i++)
-        EW_TRY(ew_virtual_table_add(t, s->db, &s->names, s->source.text, s->source.tables[i], &s->tables[i]));
+        EW_TRY(ew_virtual_table_add(t, s->db, &s->names, s->source.text, s->source.parameter, s->source.tables[i],
+                                    &s->tables[i]));
     return ew_check(t);
 }
 

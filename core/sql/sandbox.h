@@ -12,7 +12,7 @@ typedef struct {
     const char *parameter; /* that gave it */
     const ew_sql_table *tables;
     size_t table_count;
-    bool syntax_only; /* the tables are yet to be made, so it is no error to name one, and nothing will be run */
+    bool syntax_only; /* some tables are yet to be made, so an unknown one is no error, and nothing will be run */
 } ew_sql_source;
 
 typedef struct {

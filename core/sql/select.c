@@ -43,12 +43,17 @@ static ew_status gather_row(void *gathering, sqlite3_stmt *row) {
     return ew_gather_row(gathering, row);
 }
 
+static ew_status prepare(ew_task *t, const ew_sql_query *query, ew_sandbox **s) {
+    EW_TRY(ew_sandbox_open(t, query->source, s));
+    EW_TRY(ew_sandbox_prepare(*s, "", ""));
+    for (int i = 1; i <= sqlite3_bind_parameter_count((*s)->statement); i++)
+        EW_TRY(bind_value(t, query, (*s)->statement, i));
+    return EW_OK;
+}
+
 ew_status ew_sql_select(ew_task *t, const ew_sql_query *query, ew_table *result) {
     ew_sandbox *s;
-    EW_TRY(ew_sandbox_open(t, query->source, &s));
-    EW_TRY(ew_sandbox_prepare(s, "", ""));
-    for (int i = 1; i <= sqlite3_bind_parameter_count(s->statement); i++)
-        EW_TRY(bind_value(t, query, s->statement, i));
+    EW_TRY(prepare(t, query, &s));
     ew_gathering g = {t, query->dataset, .count = (uint32_t)sqlite3_column_count(s->statement)};
     ew_dictionary names = {0};
     EW_NEW(t, g.columns, g.count);
@@ -60,11 +65,9 @@ ew_status ew_sql_select(ew_task *t, const ew_sql_query *query, ew_table *result)
     return ew_gather_finish(&g, result);
 }
 
-ew_status ew_sql_check_syntax(ew_task *t, const char *text, const char *parameter) {
+ew_status ew_sql_check_select(ew_task *t, const ew_sql_query *query) {
     ew_scope scope = ew_scope_open(t);
-    ew_sandbox *s;
-    EW_TRY(ew_sandbox_open(t, (ew_sql_source){text, parameter, .syntax_only = true}, &s));
-    EW_TRY(ew_sandbox_prepare(s, "", ""));
+    EW_TRY(prepare(t, query, &(ew_sandbox *){NULL}));
     ew_scope_close(t, scope);
     return EW_OK;
 }

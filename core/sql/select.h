@@ -25,5 +25,5 @@ typedef struct {
 /* Errors: EW_INVALID_PARAMETER, with the place and the name that may have been meant. */
 ew_status ew_sql_select(ew_task *t, const ew_sql_query *query, ew_table *result);
 
-/* Refuses what is wrong whatever the tables hold, so that they need not be made first. */
-ew_status ew_sql_check_syntax(ew_task *t, const char *text, const char *parameter);
+/* Refuses a query that does not compile, or lacks a value. It reads no row of a table that has no `dataset`. */
+ew_status ew_sql_check_select(ew_task *t, const ew_sql_query *query);

@@ -2,6 +2,7 @@
 
 #include "core/sql/cells.h"
 #include "core/sql/cursor.h"
+#include "core/sql/times.h"
 
 /* It stands for the columns of a wide table that are not declared, so only `*` reads it. */
 #define OTHER_COLUMNS "\xfd"
@@ -80,6 +81,33 @@ static double rows_per_value(ew_virtual_table *v, ew_declared_column *d) {
     return EW_MAX(rows / EW_MAX(values, 1), 1);
 }
 
+/* Refuses a comparison with a literal that cannot mean what it seems to. SQLite shows a table only the terms that are
+ * joined by AND or OR. */
+static ew_status check_literal(const ew_virtual_table *v, sqlite3_index_info *info, int term) {
+    const ew_column *c = declared(v, info->aConstraint[term].iColumn);
+    int op = info->aConstraint[term].op;
+    bool orders = op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
+                  op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
+    sqlite3_value *literal;
+    if (!c || c->shape != EW_SCALAR || (!orders && op != SQLITE_INDEX_CONSTRAINT_EQ) ||
+        sqlite3_vtab_rhs_value(info, term, &literal) != SQLITE_OK)
+        return EW_OK;
+    int type = sqlite3_value_type(literal);
+    if (orders && (c->type == EW_NODE || c->type == EW_MEMBER) && (type == SQLITE_INTEGER || type == SQLITE_FLOAT))
+        return ew_fail_param(v->task, EW_INVALID_PARAMETER, v->parameter,
+                             "'%s' orders ids by a number, but ids are text, in which 10 comes before 2. Write "
+                             "CAST(%.64s AS INTEGER), or put the number in single quotes.",
+                             v->parameter, c->name);
+    if (c->type != EW_TIME || strcasecmp(sqlite3_vtab_collation(info, term), "time") != 0 || type == SQLITE_NULL ||
+        type == SQLITE_BLOB)
+        return EW_OK;
+    sqlite3_value *copy = sqlite3_value_dup(literal); /* reading a number as text changes it */
+    const char *text = copy ? (const char *)sqlite3_value_text(copy) : NULL;
+    ew_status status = text ? ew_sql_check_time(v->task, v->parameter, ew_text_of(text)) : ew_out_of_memory(v->task);
+    sqlite3_value_free(copy);
+    return status;
+}
+
 /* Takes the most selective equality as a look-up, or else a scan in the order that is asked for. A look-up may find
  * too many rows, for SQLite tests each again by its own rules. */
 static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
@@ -92,10 +120,12 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
         const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
         const ew_column *c = indexable(v, constraint->iColumn);
         mark_read(v, declared(v, constraint->iColumn));
+        if (check_literal(v, info, i) != EW_OK)
+            return SQLITE_ERROR;
         if (!c || !constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ)
             continue;
         const char *collation = sqlite3_vtab_collation(info, i);
-        if (strcasecmp(collation, "BINARY") != 0 && strcasecmp(collation, "time") != 0)
+        if (strcasecmp(collation, "BINARY") != 0 && (c->type != EW_TIME || strcasecmp(collation, "time") != 0))
             continue;
         /* Where guesses tie, the column of a join is likelier to be a key than one that is compared with a literal. */
         bool literal = sqlite3_vtab_rhs_value(info, i, &(sqlite3_value *){0}) == SQLITE_OK;
@@ -119,11 +149,12 @@ static int choose_plan(sqlite3_vtab *table, sqlite3_index_info *info) {
     return SQLITE_OK;
 }
 
-ew_status ew_virtual_table_add(ew_task *t, sqlite3 *db, const ew_sql_names *names, const char *sql, ew_sql_table table,
-                               ew_virtual_table **added) {
+ew_status ew_virtual_table_add(ew_task *t, sqlite3 *db, const ew_sql_names *names, const char *sql,
+                               const char *parameter, ew_sql_table table, ew_virtual_table **added) {
     ew_virtual_table *v;
     EW_NEW(t, v, 1);
-    *v = (ew_virtual_table){.task = t, .source = table, .names = names, .sql = sql, .scratch = {t}};
+    *v = (ew_virtual_table){
+        .task = t, .source = table, .names = names, .sql = sql, .parameter = parameter, .scratch = {t}};
     v->module = ew_sql_cursor_methods;
     v->module.xConnect = connect_table;
     v->module.xBestIndex = choose_plan;

@@ -24,10 +24,10 @@ typedef struct {
 
 typedef struct ew_virtual_table ew_virtual_table;
 
-/* Lets the connection name the table. `sql` is the statement to come: of a table with more columns than SQLite allows,
- * only those are declared that it may name. The task must outlive the connection. */
-ew_status ew_virtual_table_add(ew_task *t, sqlite3 *db, const ew_sql_names *names, const char *sql, ew_sql_table table,
-                               ew_virtual_table **added);
+/* Lets the connection name the table. `sql` is the statement to come, from `parameter`: of a table with more columns
+ * than SQLite allows, only those are declared that it may name. The task must outlive the connection. */
+ew_status ew_virtual_table_add(ew_task *t, sqlite3 *db, const ew_sql_names *names, const char *sql,
+                               const char *parameter, ew_sql_table table, ew_virtual_table **added);
 
 /* The column that SQLite knows by this name, or NULL. */
 const ew_column *ew_virtual_column(const ew_virtual_table *v, const char *name);

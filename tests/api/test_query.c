@@ -41,6 +41,24 @@ static void tables_are_joined_and_grouped(void **state) {
     assert_json(query_with("SELECT count(*) AS n FROM edges", ", \"since\": \"2025-07-01\""), "rows", "[{'n': 2}]");
 }
 
+static void a_time_may_be_written_in_any_way(void **state) {
+    assert_json(query("SELECT amount FROM edges WHERE time = '2025-05-31 12:00+02:00'"), "rows", "[{'amount': 10}]");
+    assert_json(query("SELECT count(*) AS n FROM edges WHERE time <= '2025-06-01'"), "rows", "[{'n': 2}]");
+    assert_json(query_with("SELECT count(*) AS n FROM edges", ", \"edge_filter\": \"time < '2025-05-31 11:00'\""),
+                "rows", "[{'n': 1}]");
+}
+
+static void a_mistake_is_refused_before_a_job_is_queued(void **state) {
+    static const char *const params[] = {"\"sql\": \"SELECT contry FROM nodes\"", "\"sql\": \"SELECT :a\"",
+                                         "\"sql\": \"SELECT * FORM degree\", \"tables\": [\"degree\"]"};
+    for (size_t i = 0; i < sizeof params / sizeof *params; i++)
+        assert_status(
+            POST(text_of("{\"graph\": \"bank\", \"algorithm\": \"query\", \"params\": {%s}}", params[i]), "/v1/jobs"),
+            400);
+    assert_status(
+        POST("{\"graph\": \"bank\", \"algorithm\": \"query\", \"params\": {\"sql\": \"SELECT 1\"}}", "/v1/jobs"), 202);
+}
+
 static void columns_take_the_types_of_their_values(void **state) {
     assert_json(query("SELECT vip, vip, 1 AS vip, NULL AS '' FROM nodes WHERE node IN (1, 3)"), "rows",
                 "[{'vip': true, 'vip_2': true, 'vip_3': 1, 'column': null},"
@@ -178,8 +196,8 @@ static void memory_is_the_budget(void **state) {
     assert_json(query("SELECT count(*) AS n FROM edges"), "rows", "[{'n': 5}]");
 }
 
-API_TESTS(API_TEST(a_bank_is_made), API_TEST(tables_are_joined_and_grouped),
-          API_TEST(columns_take_the_types_of_their_values), API_TEST(values_are_bound), API_TEST(results_are_tables),
-          API_TEST(a_result_with_nodes_is_a_feature), API_TEST(vectors_come_back_as_vectors),
-          API_TEST(mistakes_are_placed), API_TEST(sql_only_reads_its_tables), API_TEST(endless_work_stops),
-          API_TEST(memory_is_the_budget))
+API_TESTS(API_TEST(a_bank_is_made), API_TEST(tables_are_joined_and_grouped), API_TEST(a_time_may_be_written_in_any_way),
+          API_TEST(a_mistake_is_refused_before_a_job_is_queued), API_TEST(columns_take_the_types_of_their_values),
+          API_TEST(values_are_bound), API_TEST(results_are_tables), API_TEST(a_result_with_nodes_is_a_feature),
+          API_TEST(vectors_come_back_as_vectors), API_TEST(mistakes_are_placed), API_TEST(sql_only_reads_its_tables),
+          API_TEST(endless_work_stops), API_TEST(memory_is_the_budget))

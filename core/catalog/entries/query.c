@@ -44,8 +44,6 @@ static ew_status name_tables(ew_task *t, const json_t *items, ew_sql_table *tabl
 
 static ew_status make_tables(ew_task *t, const ew_input *in, ew_sql_table *tables, ew_phases *phases, ew_result *out) {
     const json_t *items = ew_arg(in, "tables");
-    EW_TRY(name_tables(t, items, tables));
-    EW_TRY(items ? ew_sql_check_syntax(t, ew_arg_text(in, "sql"), "sql") : EW_OK);
     for (size_t i = 0; i < json_array_size(items); i++) {
         ew_sql_table *table = &tables[GRAPH_TABLES + i];
         const ew_result *result;
@@ -65,18 +63,39 @@ static ew_status record_reads(ew_task *t, const ew_sql_table *read, ew_param_typ
     return EW_OK;
 }
 
-static ew_status run_query(ew_task *t, const ew_input *in, ew_result *out) {
+/* The query, with the graph's tables and the names of the others. */
+static ew_status read_query(ew_task *t, const ew_input *in, ew_sql_table **tables, ew_sql_query *query) {
     const ew_dataset *d = in->dataset;
+    EW_NEW(t, *tables, GRAPH_TABLES + json_array_size(ew_arg(in, "tables")));
+    (*tables)[0] = (ew_sql_table){"nodes", &d->nodes};
+    (*tables)[1] = (ew_sql_table){"edges", &d->edges};
+    (*tables)[2] = (ew_sql_table){"members", &d->members};
+    *query = (ew_sql_query){{ew_arg_text(in, "sql"), "sql", *tables, GRAPH_TABLES}, .dataset = d};
+    EW_TRY(name_tables(t, ew_arg(in, "tables"), *tables));
+    return read_values(t, ew_arg(in, "bind"), query);
+}
+
+/* The columns of `tables` are not known until they are made, so a statement that names one has only its syntax checked.
+ */
+static ew_status check_query(ew_task *t, const ew_input *in) {
+    ew_sql_table *tables;
+    ew_sql_query query;
+    EW_TRY(read_query(t, in, &tables, &query));
+    query.source.syntax_only = json_array_size(ew_arg(in, "tables")) > 0;
+    return ew_sql_check_select(t, &query);
+}
+
+static ew_status run_query(ew_task *t, const ew_input *in, ew_result *out) {
     size_t items = json_array_size(ew_arg(in, "tables"));
     ew_sql_table *tables;
-    EW_NEW(t, tables, GRAPH_TABLES + items);
-    tables[0] = (ew_sql_table){"nodes", &d->nodes, d, "nodes"};
-    tables[1] = (ew_sql_table){"edges", &d->edges, d, "edges"};
-    tables[2] = (ew_sql_table){"members", &d->members, d, "members"};
-    for (int i = 0; i < GRAPH_TABLES; i++)
+    ew_sql_query query;
+    EW_TRY(read_query(t, in, &tables, &query));
+    for (int i = 0; i < GRAPH_TABLES; i++) {
+        tables[i].dataset = in->dataset;
+        tables[i].key = tables[i].name;
         EW_NEW(t, tables[i].reads, tables[i].table->count);
-    ew_sql_query query = {{ew_arg_text(in, "sql"), "sql", tables, GRAPH_TABLES + items}, .dataset = d};
-    EW_TRY(read_values(t, ew_arg(in, "bind"), &query));
+    }
+    query.source.table_count += items;
     ew_phases phases = ew_phases_begin(t, (double)items + 1);
     EW_TRY(make_tables(t, in, tables, &phases, out));
     ew_phase(&phases, "query", 1);
@@ -112,4 +131,5 @@ EW_ALGORITHM(query) = {
     .rows = EW_ROWS_OTHER,
     .columns = (const ew_field[]){{"COLUMN", "text", "Each column of the `SELECT`, in the type of its values."}, {0}},
     .run = run_query,
+    .check = check_query,
 };

@@ -66,11 +66,9 @@ static const char *const times[] = {"'2025'",
                                     "'2025-06-01T00:00:00.250001Z'",
                                     "'2025-05-31T23:59:59.999999Z'",
                                     "'2025-06-01T00:00:00+02:00'",
-                                    "'2025-13'",
-                                    "'10000-01-01T00:00:00Z'",
-                                    "'0'",
-                                    "'99999'",
-                                    "'2025-06-02T00:00:00ZZ'"};
+                                    "'2025-06'",
+                                    "'2025-05-31T22'",
+                                    "'2025-05-31 19:00-05:00'"};
 
 static ew_table random_table(ew_task *t, ew_random *r) {
     ew_table table = {ew_random_below(r, 300)};
@@ -109,6 +107,8 @@ static const char *random_comparisons(ew_task *t, ew_random *r) {
     do {
         const char *name = PICK(r, names), *space = ew_random_below(r, 2) ? " " : "", *operator= PICK(r, operators);
         const char *literal = strcmp(name, "time") == 0 ? PICK(r, times) : PICK(r, literals);
+        if (*name == '"' && *literal != '\'' && strpbrk(operator, "<>")) /* ids are not ordered by numbers */
+            operator= "!=";
         assert_ok(ew_buffer_printf(t, &text, "%s%s%s%s%s%s", text.size ? " aNd\n" : "", name, space, operator, space,
                                    literal));
     } while (ew_random_below(r, 4) == 0);
