@@ -1,5 +1,7 @@
 #include "core/catalog/classifier.h"
 
+#include "core/learn/tasks/unlabeled.h"
+
 /* A member has one label, so there a bar is an error, and needs no note. */
 ew_bar_rule ew_bar_rule_of(const ew_input *in) {
     if (ew_arg_given(in, "multilabel"))
@@ -20,7 +22,19 @@ ew_status ew_classifier_read_labels(ew_task *t, const ew_input *in, ew_classific
                                          .balanced = class_weight && strcmp(class_weight, "balanced") == 0};
     EW_TRY(ew_find_label(t, in, table, options.noun, &options.label));
     EW_TRY(ew_arg_column(t, in, "split", &options.split));
+    if (ew_takes_unlabeled_as_negative(in->params)) {
+        ew_column *filled;
+        EW_NEW(t, filled, 1);
+        EW_TRY(ew_fill_unlabeled(t, options.label, options.rows, &options.positive, filled));
+        options.label = filled;
+    }
     EW_TRY(ew_classification_open(t, &options, c));
+    if (!c->split_given)
+        EW_TRY(ew_note_hindsight(t, in));
+    return ew_record_positive(t, in, c);
+}
+
+ew_status ew_record_positive(ew_task *t, const ew_input *in, const ew_classification *c) {
     if (c->classes.positive == EW_NONE)
         return EW_OK;
     return ew_arg_record(t, in, "positive", ew_json_text(ew_string(&c->names, c->classes.positive).bytes));

@@ -21,6 +21,9 @@
     EW_LABEL_PARAM,                                                                                                    \
     {"multilabel", EW_PARAM_BOOL,                                                                                      \
      "Whether `a|b` is two labels, or the name of one class. By default it is two, with a note."},                     \
+    {"unlabeled", EW_PARAM_TEXT,                                                                                       \
+     "`negative` is for when only the positives are known: every node with an empty label then counts as negative.",   \
+     .default_value = "unknown", .choices = "unknown|negative"},                                                       \
     EW_SPLIT_PARAMS,                                                                                                   \
     EW_CLASS_PARAMS
 
@@ -56,6 +59,9 @@ ew_bar_rule ew_bar_rule_of(const ew_input *in);
 /* Opens the task as the parameters say, on nodes or on members as the entry's rows are. An entry without the parameter
  * `train` trains on every labelled row, unless a column splits them. */
 ew_status ew_classifier_read_labels(ew_task *t, const ew_input *in, ew_classification *c);
+
+/* Records the task's positive class, if it has one, as the parameter `positive`. */
+ew_status ew_record_positive(ew_task *t, const ew_input *in, const ew_classification *c);
 
 /* Finishes the task, and puts its report in the summary. */
 ew_status ew_classifier_report(ew_task *t, const ew_classifier *c, const ew_matrix *logits, ew_result *out);

@@ -10,11 +10,12 @@ enum { MAX_LISTING_LENGTH = 400 };
 static ew_status note_unused_columns(ew_task *t, const ew_input *in, const ew_column *used, const char *advice) {
     const ew_table *nodes = &in->dataset->nodes;
     const char *label = ew_arg_text(in, "label"), *split = ew_arg_text(in, "split");
+    const char *label_time = ew_arg_text(in, "label_time");
     ew_buffer unused = {0};
     size_t unlisted = 0;
     for (const ew_column *c = nodes->columns + 1; c < nodes->columns + nodes->count; c++) {
         if (c == used || (label && strcmp(c->name, label) == 0) || (split && strcmp(c->name, split) == 0) ||
-            strcmp(c->name, "split") == 0)
+            (label_time && strcmp(c->name, label_time) == 0) || strcmp(c->name, "split") == 0)
             continue;
         if (unused.size < MAX_LISTING_LENGTH)
             EW_TRY(ew_buffer_printf(t, &unused, "%s%s", unused.size ? ", " : "", c->name));

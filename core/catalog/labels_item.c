@@ -1,5 +1,6 @@
 #include "core/catalog/labels_item.h"
 
+#include "core/catalog/supervised.h"
 #include "core/learn/tasks/current_labels.h"
 
 bool ew_is_labels_item(const ew_input *in, const json_t *item, const char *label) {
@@ -21,9 +22,10 @@ const ew_column *ew_trained_split_column(const ew_table *nodes, const json_t *pa
 
 ew_status ew_read_current_labels(ew_task *t, const ew_input *in, const ew_result *trained, ew_block_source *source) {
     const ew_table *nodes = &in->dataset->nodes;
-    const ew_column *split = ew_trained_split_column(nodes, trained->params);
-    return ew_current_labels(t, (ew_training_record){trained->model, &trained->dataset, &trained->table},
-                             ew_table_find(nodes, ew_json_string_at(trained->params, "label")), split, source);
+    const ew_column *split = ew_trained_split_column(nodes, trained->params), *label;
+    EW_TRY(ew_learned_label(t, in, trained, &label));
+    return ew_current_labels(t, (ew_training_record){trained->model, &trained->dataset, &trained->table}, label, split,
+                             source);
 }
 
 static ew_status add_blocks(ew_task *t, ew_auto_features *f, ew_table *columns) {

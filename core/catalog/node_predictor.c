@@ -2,10 +2,12 @@
 
 #include "core/catalog/answers.h"
 #include "core/catalog/explain.h"
+#include "core/catalog/forecast_answers.h"
 #include "core/catalog/labels_item.h"
 #include "core/catalog/searched_networks.h"
 #include "core/catalog/supervised.h"
 #include "core/dataset/digest.h"
+#include "core/learn/tasks/forecast_model.h"
 
 static ew_status add_digest(ew_task *t, const ew_dataset *d, const ew_table *table, const ew_column *c,
                             json_t *digests) {
@@ -167,6 +169,12 @@ ew_status ew_apply_node_model(ew_task *t, const ew_input *in, const ew_result *t
     ew_node *nodes;
     size_t count;
     bool answered;
+    if (strcmp(ew_arg_text(in, "output"), "attention") != 0 && ew_is_forecast_model(trained->model))
+        return ew_forecast_from_now(t, in, trained, out);
+    if (strcmp(ew_arg_text(in, "output"), "features") == 0)
+        return ew_fail_param(
+            t, EW_INVALID_PARAMETER, "output",
+            "Of node models, only a forecast has output=features. output=contributions gives values too.");
     EW_TRY(ew_arg_answered(t, in, &nodes, &count));
     count = nodes ? count : in->dataset->nodes.rows;
     if (ew_is_network_model(trained)) {

@@ -7,7 +7,8 @@ ew_status ew_regressor_read_labels(ew_task *t, const ew_input *in, ew_regression
                                      .seed = in->seed};
     EW_TRY(ew_find_label(t, in, table, options.noun, &options.label));
     EW_TRY(ew_arg_column(t, in, "split", &options.split));
-    return ew_regression_open(t, &options, r);
+    EW_TRY(ew_regression_open(t, &options, r));
+    return r->split_given ? EW_OK : ew_note_hindsight(t, in);
 }
 
 ew_status ew_regressor_report(ew_task *t, const ew_regression *r, const ew_matrix *scores, ew_result *out) {

@@ -27,6 +27,16 @@
 ew_status ew_find_label(ew_task *t, const ew_input *in, const ew_table *table, const char *noun,
                         const ew_column **label);
 
+/* Whether a job with these parameters has unlabeled=negative. */
+bool ew_takes_unlabeled_as_negative(const json_t *params);
+
+/* The node column that a trained model learned, as it reads that on in->dataset; NULL if there is none. With
+ * unlabeled=negative, its empty cells hold the negative class. */
+ew_status ew_learned_label(ew_task *t, const ew_input *in, const ew_result *trained, const ew_column **label);
+
+/* For a task that has split its nodes at random: says so if the edges have times. */
+ew_status ew_note_hindsight(ew_task *t, const ew_input *in);
+
 /* These set summary[name][role], for EW_TRAIN, EW_VAL or EW_TEST. Only a test figure's interval is shown. */
 ew_status ew_summarize_count(ew_task *t, ew_result *out, const char *name, int role, size_t count);
 ew_status ew_summarize_figure(ew_task *t, ew_result *out, const char *name, int role, double figure,

@@ -1,9 +1,12 @@
 #include "core/catalog/classifier.h"
 #include "core/catalog/explain.h"
+#include "core/catalog/forecast.h"
 
 static ew_status run_node_classification(ew_task *t, const ew_input *in, ew_result *out) {
     ew_classifier c;
     ew_matrix scores, logits;
+    if (ew_wants_forecast(in))
+        return ew_forecast_classes(t, in, out);
     EW_TRY(ew_classifier_read_labels(t, in, &c.task));
     ew_target target = {c.task.label->name, &c.task.truth, c.task.role, &c.task.examples};
     EW_TRY(ew_train_node_model(t, in, &target, &c.task.examples, 1, out, &scores));
@@ -82,6 +85,25 @@ EW_ALGORITHM(node_classification) = {
         "`pagerank` does with all positives as its `sources`. If it names a few of them by chance, the figures leave "
         "those out. If it names only training nodes by their labels, it is cross-fitted: each training node's value "
         "comes from one of five runs that does not name it. A job cannot be run again so, and is refused.\n\n"
+        "**Forecasts.** With `label_time`, time is divided into periods of one `horizon`, counted back from now: just "
+        "after the latest edge or label, or `until`. At the *cut* that begins a period, features see only strictly "
+        "earlier edges and labels, and only nodes with an earlier edge are examples. The last period tests, the one "
+        "before validates, and the earlier ones train: 64 in all at most, and down to 8 on millions of edges. If the "
+        "labels stop over half a horizon before now, the periods end with the latest label. The figures are about "
+        "those "
+        "examples. The rows are the forecast from now, and `split` is null; so are the predictions of a node whose "
+        "label "
+        "is known.\n\n"
+        "With `unlabeled=negative`, or if only one class has times, `score` is the chance that a node is found "
+        "positive "
+        "within the horizon, and every node that has not been is an example and is scored. Otherwise the examples are "
+        "the nodes whose labels became known in the period, and the model says which label that will be.\n\n"
+        "A forecast's `auto` has structure and aggregates, each node's `age` and `idle` time, its edges in windows of "
+        "about a quarter, one and four horizons, the means of all those over neighbours, and the neighbours' known and "
+        "recent labels. Named algorithms run at each cut, with the clock set so that the cut is the training's now. A "
+        "column of dates becomes the time since. Other node columns and jobs have no history, and a note names them. "
+        "Algorithms whose numbers differ in meaning from cut to cut (groups and embeddings), features that list nodes, "
+        "and networks are refused.\n\n"
         "A random split keeps each class's share, and leaves every class a training node. "
         "To rank rare cases, sort by `score` and judge by `average_precision`; accuracy will be close to "
         "`majority_baseline` whatever the model. With `class_weight=balanced`, scores are calibrated as if the classes "
@@ -89,6 +111,7 @@ EW_ALGORITHM(node_classification) = {
     .example = "method=auto",
     .view = EW_VIEW_WEIGHTS | EW_VIEW_NONE,
     .params = (const ew_param[]){EW_CLASSIFIER_PARAMS,
+                                 EW_FORECAST_PARAMS,
                                  EW_METHOD_PARAM,
                                  {"c", EW_PARAM_NUMBER,
                                   "Selects plain logistic regression, and says how much the training nodes count "
@@ -98,10 +121,14 @@ EW_ALGORITHM(node_classification) = {
                                  {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){EW_CLASSIFIER_COLUMNS, {0}},
-    .summary_fields =
-        (const ew_field[]){EW_CLASSIFIER_METRICS, EW_CANDIDATES_FIELD, EW_IMPORTANCE_FIELD, EW_TRAINING_FIELDS, {0}},
+    .summary_fields = (const ew_field[]){EW_CLASSIFIER_METRICS,
+                                         EW_CANDIDATES_FIELD,
+                                         EW_IMPORTANCE_FIELD,
+                                         EW_FORECAST_FIELDS,
+                                         EW_TRAINING_FIELDS,
+                                         {0}},
     .run = run_node_classification,
     .apply = apply_node_classification,
-    .apply_outputs = "contributions|attention",
+    .apply_outputs = "contributions|attention|features",
     .shift_invariant = true,
 };

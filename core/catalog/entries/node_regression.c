@@ -1,4 +1,5 @@
 #include "core/catalog/explain.h"
+#include "core/catalog/forecast.h"
 #include "core/catalog/regressor.h"
 
 static ew_status train(ew_task *t, const ew_input *in, const void *context, ew_regression *task, ew_result *out,
@@ -9,6 +10,8 @@ static ew_status train(ew_task *t, const ew_input *in, const void *context, ew_r
 
 static ew_status run_node_regression(ew_task *t, const ew_input *in, ew_result *out) {
     ew_regression task;
+    if (ew_wants_forecast(in))
+        return ew_forecast_numbers(t, in, out);
     EW_TRY(ew_regressor_read_labels(t, in, &task));
     return ew_regressor_run(t, in, &task, train, NULL, out);
 }
@@ -30,17 +33,23 @@ EW_ALGORITHM(node_regression) = {
         "as a logarithm that takes any sign. Its predictions are corrected to be means again (Duan 1983), and do not "
         "extrapolate beyond the training's labels. Such a label is also learned as it is, and that model is kept if "
         "its squared error on at least 20 `val` nodes is lower by half a standard error.\n\n"
+        "With `label_time` it is a forecast, as there. Its examples are the nodes whose numbers became known in each "
+        "period, and its rows predict those that are not known yet.\n\n"
         "Judge the model by `r2`, or by `rmse` and `mae` beside those of `baseline`. `predict` applies it to new "
         "nodes and other graphs.",
     .example = "label=node", /* the sample has no other numbers than its ids */
     .view = EW_VIEW_WEIGHTS | EW_VIEW_NONE,
-    .params = (const ew_param[]){EW_REGRESSOR_PARAMS, EW_METHOD_PARAM, EW_NETWORK_TASK_PARAMS, {0}},
+    .params = (const ew_param[]){EW_REGRESSOR_PARAMS, EW_FORECAST_PARAMS, EW_METHOD_PARAM, EW_NETWORK_TASK_PARAMS, {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){EW_REGRESSOR_COLUMNS, {0}},
-    .summary_fields =
-        (const ew_field[]){EW_REGRESSOR_METRICS, EW_CANDIDATES_FIELD, EW_IMPORTANCE_FIELD, EW_TRAINING_FIELDS, {0}},
+    .summary_fields = (const ew_field[]){EW_REGRESSOR_METRICS,
+                                         EW_CANDIDATES_FIELD,
+                                         EW_IMPORTANCE_FIELD,
+                                         EW_FORECAST_FIELDS,
+                                         EW_TRAINING_FIELDS,
+                                         {0}},
     .run = run_node_regression,
     .apply = apply_node_regression,
-    .apply_outputs = "contributions|attention",
+    .apply_outputs = "contributions|attention|features",
     .shift_invariant = true,
 };

@@ -165,7 +165,7 @@ static ew_status run_predict(ew_task *t, const ew_input *in, ew_result *out) {
     if (wants(in, "weights"))
         EW_TRY(ew_weight_table(t, model->model, &out->table));
     else if (wants(in, "thresholds"))
-        EW_TRY(ew_threshold_table(t, &classes, &model->table, &out->table));
+        EW_TRY(ew_threshold_table(t, &classes, model->model, &model->table, &out->table));
     else
         EW_TRY(apply_model(t, in, trainer, model, out));
     if (ew_arg_given(in, "threshold"))
@@ -202,6 +202,8 @@ EW_ALGORITHM(predict) = {
         "counts as one feature. `value` is the unscaled number of a named or structural feature, and else null. A node "
         "column with the name of a structural feature, such as `degree`, is shown as `degree_`. At "
         "most ten million rows are given, so on a large graph list `nodes`.\n\n"
+        "A forecast looks ahead from just after the graph's latest edge or label, or from `until`. It uses every label "
+        "that was known by then, and costs a pass over the graph.\n\n"
         "A model from `edge_classification` answers for `edges`, or else for the stored edges: all, or those at "
         "`nodes`. Its contributions have `source`, `target`, `time` and `edge`, which counts the answered edges from "
         "0, in place of `node`.\n\n"
@@ -232,7 +234,8 @@ EW_ALGORITHM(predict) = {
             {"output", EW_PARAM_TEXT,
              "`contributions` explains the predictions, `thresholds` helps to choose a `threshold`, and `weights` "
              "lists the model. For `gat`, `attention` gives the columns `source`, `target`, `layer`, `head` and "
-             "`weight`. For `edge_classification`, `features` gives what each edge's past looked like.",
+             "`weight`. For a forecast or `edge_classification`, `features` gives what each node's or edge's past "
+             "looked like.",
              .default_value = "predictions",
              .choices = "predictions|attention|contributions|thresholds|weights|features"},
             {0}},

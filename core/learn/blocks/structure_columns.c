@@ -47,19 +47,6 @@ static ew_status add_directed_degrees(ew_task *t, const ew_graph *g, const int64
     return ew_check(t);
 }
 
-/* The same edge rows, in a dataset whose stored direction is the one asked for. */
-static ew_status reorient(ew_task *t, const ew_dataset *d, ew_direction direction, ew_dataset *oriented) {
-    *oriented = *d;
-    if (!d->directed || direction == EW_STORED)
-        return EW_OK;
-    oriented->memo = (ew_memo){0};
-    oriented->directed = direction != EW_UNDIRECTED;
-    EW_TRY(ew_dataset_unshare(t, oriented));
-    oriented->edges.columns[0].values = d->edges.columns[1].values;
-    oriented->edges.columns[1].values = d->edges.columns[0].values;
-    return EW_OK;
-}
-
 ew_status ew_structure_columns(ew_task *t, const ew_dataset *d, ew_direction direction, ew_edge_roles roles,
                                ew_table *columns) {
     const void *remembered;
@@ -72,7 +59,7 @@ ew_status ew_structure_columns(ew_task *t, const ew_dataset *d, ew_direction dir
     EW_TRY(ew_table_add(t, columns, (ew_column){"triangles", EW_U64, .values = m->triangles}));
     EW_TRY(ew_table_add(t, columns, (ew_column){"clustering", EW_F64, .values = m->clustering}));
     EW_TRY(ew_table_add(t, columns, (ew_column){"core_number", EW_I64, .values = m->core}));
-    EW_TRY(reorient(t, d, direction, &oriented));
+    EW_TRY(ew_orient_edges(t, d, direction, &oriented));
     if (oriented.directed) {
         EW_TRY(ew_view(t, d, (ew_view_spec){direction}, &directed));
         EW_TRY(add_directed_degrees(t, directed, m->degree, columns));

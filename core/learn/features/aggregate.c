@@ -2,7 +2,6 @@
 
 #include <assert.h>
 
-#include "core/dataset/view.h"
 #include "core/learn/features/categories.h"
 #include "core/learn/features/group_by.h"
 
@@ -64,6 +63,19 @@ ew_status ew_commonest_categories(ew_task *t, const ew_column *c, size_t rows, e
     *categories = ew_listed(&list);
     if (distinct)
         *distinct = seen;
+    return EW_OK;
+}
+
+/* A dataset that differs from the stored one must not share its remembered views. */
+ew_status ew_orient_edges(ew_task *t, const ew_dataset *d, ew_direction direction, ew_dataset *oriented) {
+    *oriented = *d;
+    if (!d->directed || direction == EW_STORED)
+        return EW_OK;
+    oriented->memo = (ew_memo){0};
+    oriented->directed = direction != EW_UNDIRECTED;
+    EW_TRY(ew_dataset_unshare(t, oriented));
+    oriented->edges.columns[0].values = d->edges.columns[1].values;
+    oriented->edges.columns[1].values = d->edges.columns[0].values;
     return EW_OK;
 }
 

@@ -7,7 +7,7 @@
  * Cost: O(nodes + edges) for each column and hop. */
 #pragma once
 
-#include "core/dataset/dataset.h"
+#include "core/dataset/view.h"
 
 /* `std` divides by the count. `span` is the maximum less the minimum. Over no values, count and sum are 0 and the rest
  * are null. */
@@ -54,6 +54,9 @@ unsigned ew_usual_statistics(const ew_column *c);
  * of their minima, the greatest of their maxima, and the mean of the rest.
  * Errors: EW_INVALID_PARAMETER if `out` has a column of the same name. */
 ew_status ew_aggregate(ew_task *t, const ew_dataset *d, ew_aggregation what, unsigned hops, ew_table *out);
+
+/* The same edge rows, in a dataset whose stored direction is the one asked for. */
+ew_status ew_orient_edges(ew_task *t, const ew_dataset *d, ew_direction direction, ew_dataset *oriented);
 
 /* The commonest values of a scalar column as text, at most EW_MAX_AGGREGATED_CATEGORIES; ties go in byte order.
  * *distinct, unless it is NULL, is how many there are in all. */

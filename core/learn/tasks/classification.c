@@ -167,6 +167,8 @@ static ew_status check_classes(ew_task *t, const ew_classification *c, uint32_t 
         return ew_fail_param(t, EW_INVALID_INPUT, "label",
                              "There are no labelled training %ss: the column '%s' is empty for every %s%s.", c->noun,
                              c->label->name, c->noun, c->truth.classes ? " whose split is train" : "");
+    bool only_positives = c->truth.classes == 1 && strcmp(c->noun, "member") != 0;
+    const char *other_way = only_positives ? " If only the positives are known, send unlabeled=negative." : "";
     size_t labelled = 0;
     for (size_t row = 0; row < c->truth.rows; row++)
         labelled += c->role[row] == EW_TRAIN && ew_label_count(&c->truth, row);
@@ -174,13 +176,13 @@ static ew_status check_classes(ew_task *t, const ew_classification *c, uint32_t 
         return ew_fail_param(
             t, EW_INVALID_INPUT, "label",
             "There are too few labels: one training %s, and so only one class, '%.*s', in the column '%s'. Label at "
-            "least one of each class.",
-            c->noun, EW_SHOW(ew_string(&c->names, 0)), c->label->name);
+            "least one of each class.%s",
+            c->noun, EW_SHOW(ew_string(&c->names, 0)), c->label->name, other_way);
     if (trained == 1)
         return ew_fail_param(t, EW_INVALID_INPUT, "label",
                              "The training %ss have only one class, '%.*s', in the column '%s'. Label some of "
-                             "another class too.",
-                             c->noun, EW_SHOW(ew_string(&c->names, 0)), c->label->name);
+                             "another class too.%s",
+                             c->noun, EW_SHOW(ew_string(&c->names, 0)), c->label->name, other_way);
     if (trained < c->truth.classes)
         return ew_note(t, "No training %s has %u of the classes, such as '%.*s', so they are never predicted.", c->noun,
                        c->truth.classes - trained, EW_SHOW(ew_string(&c->names, trained)));

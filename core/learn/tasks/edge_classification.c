@@ -1,13 +1,13 @@
 #include "core/learn/tasks/edge_classification.h"
 
+#include "core/learn/ensemble/example_sample.h"
 #include "core/learn/ensemble/matrix_ensemble.h"
-#include "core/learn/estimators/loss.h"
 #include "core/learn/features/categories.h"
 #include "core/learn/recipe/leakage.h"
 #include "core/learn/tasks/unlabeled.h"
 #include "core/table/time_span.h"
 
-enum { CHOSEN_WINDOWS = 4, MAX_TRAINING_EDGES = 100000, MAX_VALIDATION_EDGES = 50000 };
+enum { CHOSEN_WINDOWS = 4 };
 
 /* Some edges, earliest first. */
 typedef struct {
@@ -202,40 +202,7 @@ ew_status ew_edge_task_open(ew_task *t, const ew_dataset *d, const ew_edge_task_
     return ew_count_edge_classes(t, &task->model);
 }
 
-/* The edges that a model is fitted to, as rows of their own: the training edges, and then the validation edges. */
-typedef struct {
-    size_t *rows, count;
-    uint8_t *roles;
-    ew_examples examples;
-} edge_sample;
-
-static ew_status draw_sample(ew_task *t, const ew_examples *all, uint64_t seed, edge_sample *s) {
-    ew_row_list train, val;
-    uint32_t *class_of;
-    float *base;
-    EW_TRY(ew_sample_rows(t, all->train, &all->labels, MAX_TRAINING_EDGES, seed, &train));
-    EW_TRY(ew_sample_rows(t, all->val, NULL, MAX_VALIDATION_EDGES, seed, &val));
-    *s = (edge_sample){.count = train.count + val.count};
-    EW_NEW(t, s->rows, s->count);
-    EW_NEW(t, s->roles, s->count);
-    EW_NEW(t, class_of, s->count);
-    for (size_t i = 0; i < s->count; i++) {
-        s->rows[i] = i < train.count ? train.items[i] : val.items[i - train.count];
-        s->roles[i] = i < train.count ? EW_TRAIN : EW_VAL;
-        class_of[i] = ew_label_of(&all->labels, s->rows[i]);
-    }
-    ew_examples *e = &s->examples;
-    EW_TRY(ew_labels_from(t, class_of, s->count, all->labels.classes, &e->labels));
-    EW_TRY(ew_rows_in_role(t, &e->labels, s->roles, EW_TRAIN, &e->train));
-    EW_TRY(ew_rows_in_role(t, &e->labels, s->roles, EW_VAL, &e->val));
-    if (all->weights)
-        return ew_balance_classes(t, e);
-    EW_NEW(t, base, ew_output_count(all)); /* the sample keeps rare classes whole, and so has too many of them */
-    e->base = base;
-    return ew_base_scores(t, all, all->train, base);
-}
-
-static ew_status fit_encodings(ew_task *t, const ew_table *own, edge_sample *s, const ew_described_edges *edges,
+static ew_status fit_encodings(ew_task *t, const ew_table *own, ew_example_sample *s, const ew_described_edges *edges,
                                ew_edge_model *model) {
     ew_target target = {model->label, &s->examples.labels, s->roles, &s->examples};
     ew_table columns = {s->count};
@@ -252,12 +219,12 @@ ew_status ew_edge_task_fit(ew_task *t, const ew_edge_task_options *options, cons
                            unsigned count, ew_edge_task *task, ew_candidate_reports *reports, ew_block_store **sample) {
     ew_described_edges *edges;
     ew_fitted_ensemble fitted;
-    edge_sample s;
+    ew_example_sample s;
     uint8_t *fold;
     ew_phases phases = ew_phases_begin(t, 4);
     ew_phase(&phases, "features", 1);
     EW_NEW(t, edges, 1);
-    EW_TRY(draw_sample(t, &task->classification.examples, options->seed, &s));
+    EW_TRY(ew_sample_examples(t, &task->classification.examples, options->seed, &s));
     EW_TRY(ew_describe_stored_edges(t, &task->model, &task->dataset, s.rows, s.count, edges));
     EW_TRY(fit_encodings(t, &options->own, &s, edges, &task->model));
     EW_TRY(ew_open_edge_blocks(t, &task->model, edges, sample));

@@ -58,11 +58,10 @@ static ew_status read_labels(ew_task *t, size_t rows, ew_regression *r) {
 }
 
 static ew_status split_rows(ew_task *t, const ew_regression_options *options, ew_regression *r) {
-    bool given = false;
     EW_NEW(t, r->role, options->rows);
     if (options->split)
-        EW_TRY(ew_read_split(t, options->split, options->rows, r->role, &given));
-    if (!given && r->ranges.offsets[options->rows] > 0)
+        EW_TRY(ew_read_split(t, options->split, options->rows, r->role, &r->split_given));
+    if (!r->split_given && r->ranges.offsets[options->rows] > 0)
         EW_TRY(ew_split_at_random(t, &r->ranges, options->train, options->seed, r->role));
     EW_TRY(ew_rows_in_role(t, &r->ranges, r->role, EW_TRAIN, &r->examples.train));
     return ew_rows_in_role(t, &r->ranges, r->role, EW_VAL, &r->examples.val);

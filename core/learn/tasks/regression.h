@@ -24,6 +24,7 @@ typedef struct {
     const double *truth; /* every row's label, or NaN */
     ew_labels ranges;    /* the labels as classes, for leakage.h: class k says "above the kth cut" */
     uint8_t *role;
+    bool split_given; /* the roles came from a column */
     ew_spread spread; /* of the training labels */
     ew_label_scale scale;
     double slope; /* the mean of ew_label_slope() over the training rows */

@@ -4,6 +4,7 @@
 
 #include "core/base/sort.h"
 #include "core/learn/features/categories.h"
+#include "core/learn/model/stored_table.h"
 #include "core/learn/tasks/split.h"
 
 /* The held-out rows by falling score. An item's index is 1 if it is positive. */
@@ -40,10 +41,26 @@ static bool ends_run(const ranked_rows *r, size_t i) {
     return i + 1 == r->count || r->items[i + 1].key != r->items[i].key;
 }
 
-ew_status ew_threshold_table(ew_task *t, const ew_classes *classes, const ew_table *trained, ew_table *table) {
+ew_status ew_keep_held_out_rows(ew_task *t, const ew_table *judged, size_t first, ew_model m) {
+    ew_column columns[] = {*ew_table_find(judged, "label"), *ew_table_find(judged, "score")};
+    size_t count = judged->rows - first, *rows;
+    ew_table held;
+    EW_NEW(t, rows, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = first + i;
+    EW_TRY(ew_table_take(t, &(ew_table){judged->rows, EW_COUNT(columns), columns}, rows, count, &held));
+    EW_TRY(ew_model_put_integer(t, m, "held_out_rows", (int64_t)count));
+    return ew_table_save(t, &held, ew_submodel(m, "held_out"));
+}
+
+ew_status ew_threshold_table(ew_task *t, const ew_classes *classes, ew_model m, const ew_table *trained,
+                             ew_table *table) {
     assert(classes->positive != EW_NONE && table->count == 0);
     ranked_rows r = {0};
-    EW_TRY(rank_held_out(t, classes, trained, &r));
+    ew_table judged = *trained;
+    if (ew_model_has(m, "held_out_rows"))
+        EW_TRY(ew_table_load(t, ew_submodel(m, "held_out"), &judged));
+    EW_TRY(rank_held_out(t, classes, &judged, &r));
     if (r.positives == 0)
         return ew_fail_param(t, EW_INVALID_INPUT, "output",
                              "Thresholds are measured on held-out labels, and none of this model's %zu is '%.*s'. "
@@ -81,19 +98,21 @@ ew_status ew_threshold_table(ew_task *t, const ew_classes *classes, const ew_tab
 ew_status ew_apply_threshold(ew_task *t, const ew_classes *classes, double threshold, ew_table *table) {
     assert(classes->positive != EW_NONE);
     const double *score = ew_table_find(table, "score")->values;
+    uint8_t *unscored = ew_table_find(table, "score")->nulls;
     const ew_column *probability = ew_table_find(table, "probability");
     ew_table decided = {table->rows};
     ew_labels predicted;
     uint32_t *class_of;
     EW_NEW(t, class_of, table->rows);
     for (size_t row = 0; row < table->rows; row++) {
-        bool alert = score[row] >= threshold;
-        class_of[row] = alert ? classes->positive : 1 - classes->positive;
-        if (probability)
+        bool alert = score[row] >= threshold, scored = !unscored || !unscored[row];
+        class_of[row] = !scored ? 0 : alert ? classes->positive : 1 - classes->positive;
+        if (probability && scored)
             ((double *)probability->values)[row] = alert ? score[row] : 1 - score[row];
     }
     EW_TRY(ew_labels_from(t, class_of, table->rows, 2, &predicted));
     EW_TRY(ew_add_prediction_column(t, classes, &predicted, &decided));
+    decided.columns[0].nulls = unscored;
     *ew_table_find(table, "prediction") = decided.columns[0];
     return EW_OK;
 }
