@@ -128,10 +128,10 @@ static void numbers_and_classes_are_forecast_too(void **state) {
 static void horizons_are_chosen_or_refused_with_counts(void **state) {
     make_bank();
     assert_status(POST(NULL, FORECAST "&method=linear&name=chosen"), 200);
-    assert_json(GET("/v1/jobs/chosen"), "params.horizon", "'14d'");
+    assert_json(GET("/v1/jobs/chosen"), "params.horizon", "'7d'");
     const reply *r =
         assert_problem(POST(NULL, FORECAST "&horizon=25d"), 422, "invalid_input", "leaves 2 whole periods");
-    assert_contains(string_in(r, "detail"), "horizon=14d would do");
+    assert_contains(string_in(r, "detail"), "horizon=7d would do");
     assert_problem(POST(NULL, FORECAST "&horizon=1m"), 422, "invalid_input", "0 positives to train on");
     assert_problem(POST(NULL, FORECAST "&until=%d", START + 11 * DAY), 422, "invalid_input", "these 1 positives");
     assert_problem(POST(NULL, FORECAST "&horizon=soon"), 400, "invalid_parameter", "such as 90s");

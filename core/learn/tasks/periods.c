@@ -60,9 +60,11 @@ static bool will_do(const division *d) {
     return d->periods >= MIN_PERIODS && d->labels[EW_TRAIN] >= MIN_TRAINING_LABELS && d->labels[EW_TEST] > 0;
 }
 
+/* Labels to learn from count before labels to judge by. */
 static size_t merit(const division *d) {
-    size_t fewest = EW_MIN(d->labels[EW_TRAIN], EW_MIN(d->labels[EW_VAL], d->labels[EW_TEST]));
-    return will_do(d) ? 1 + EW_MIN(fewest, AMPLE_LABELS) : 0;
+    size_t training = EW_MIN(d->labels[EW_TRAIN], AMPLE_LABELS);
+    size_t held_out = EW_MIN(EW_MIN(d->labels[EW_VAL], d->labels[EW_TEST]), AMPLE_LABELS);
+    return will_do(d) ? training * (AMPLE_LABELS + 1) + held_out : 0;
 }
 
 /* The round spans in rising order, and then infinity. */
