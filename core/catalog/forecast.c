@@ -37,7 +37,7 @@ static ew_status check_method(ew_task *t, const ew_input *in) {
                : EW_OK;
 }
 
-static ew_status open_timeline(ew_task *t, const ew_input *in, forecast *f) {
+static ew_status open_chronology(ew_task *t, const ew_input *in, forecast *f) {
     const ew_table *nodes = &in->dataset->nodes;
     const ew_column *label_time, *split;
     EW_TRY(check_method(t, in));
@@ -54,12 +54,12 @@ static ew_status open_timeline(ew_task *t, const ew_input *in, forecast *f) {
     EW_TRY(ew_arg_column(t, in, "split", &split));
     if (split)
         EW_TRY(ew_note(t, "A forecast is split by time, so the column '%s' was not used.", split->name));
-    return ew_timeline_open(t, in->dataset, label_time, ew_arg_text(in, "until"), &f->source.outcomes.line);
+    return ew_chronology_open(t, in->dataset, label_time, ew_arg_text(in, "until"), &f->source.outcomes.line);
 }
 
 /* `label` has a class or number for each node. In a forecast of events, `negative` is a row of the negative class. */
 static ew_status open_periods(ew_task *t, const ew_input *in, const ew_column *label, size_t negative, forecast *f) {
-    const ew_timeline *line = &f->source.outcomes.line;
+    const ew_chronology *line = &f->source.outcomes.line;
     const char *given = ew_arg_text(in, "horizon");
     double horizon = 0, ticks = line->edges.ticks_a_second;
     ew_column targets;
@@ -115,7 +115,7 @@ static ew_status train(ew_task *t, const ew_input *in, const forecast *f, const 
 }
 
 /* A time as the edges have it, which `until` takes. */
-static json_t *time_as_json(ew_task *t, const ew_timeline *line, double time) {
+static json_t *time_as_json(ew_task *t, const ew_chronology *line, double time) {
     ew_buffer text = {0};
     if (line->edges.column->type != EW_TIME)
         return time == floor(time) && fabs(time) < 0x1p63 ? json_integer((json_int_t)time) : json_real(time);
@@ -131,7 +131,7 @@ static json_t *time_as_json(ew_task *t, const ew_timeline *line, double time) {
 
 /* Describes the periods, and puts the forecast from now in the place of the examples' rows. */
 static ew_status finish(ew_task *t, const ew_input *in, const forecast *f, ew_result *out) {
-    const ew_timeline *line = &f->source.outcomes.line;
+    const ew_chronology *line = &f->source.outcomes.line;
     json_t *periods = json_array();
     EW_TRY(ew_summarize(t, out, "periods", periods));
     EW_TRY(ew_summarize(t, out, "now", time_as_json(t, line, line->now)));
@@ -198,7 +198,7 @@ ew_status ew_forecast_classes(ew_task *t, const ew_input *in, ew_result *out) {
     size_t negative = EW_NO_ROW;
     ew_classifier c;
     ew_matrix scores, logits;
-    EW_TRY(open_timeline(t, in, &f));
+    EW_TRY(open_chronology(t, in, &f));
     ew_column label = *f.label;
     EW_TRY(find_events(t, in, &f, &label, &negative, &options.positive));
     EW_TRY(open_periods(t, in, &label, negative, &f));
@@ -231,7 +231,7 @@ static ew_status train_numbers(ew_task *t, const ew_input *in, const void *conte
 ew_status ew_forecast_numbers(ew_task *t, const ew_input *in, ew_result *out) {
     forecast f = {.model.numbers = true};
     ew_regression task;
-    EW_TRY(open_timeline(t, in, &f));
+    EW_TRY(open_chronology(t, in, &f));
     EW_TRY(open_periods(t, in, f.label, EW_NO_ROW, &f));
     ew_regression_options options = {"example", f.examples.rows, &f.examples.columns[0], &f.examples.columns[1], 1};
     EW_TRY(ew_regression_open(t, &options, &task));

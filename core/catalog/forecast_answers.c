@@ -23,7 +23,7 @@ static ew_status open_source(ew_task *t, const ew_input *in, const ew_result *tr
     const char *label = ew_json_string_at(trained->params, "label");
     const char *time = ew_json_string_at(trained->params, "label_time");
     const ew_column *label_time = ew_table_find(&in->dataset->nodes, time);
-    const ew_timeline *line = &q->source.outcomes.line;
+    const ew_chronology *line = &q->source.outcomes.line;
     q->label = ew_table_find(&in->dataset->nodes, label);
     if (q->label && q->label->shape != EW_SCALAR)
         q->label = NULL;
@@ -33,7 +33,7 @@ static ew_status open_source(ew_task *t, const ew_input *in, const ew_result *tr
                        "figures may not hold.",
                        q->label ? time : label));
     EW_TRY(ew_forecast_model_load(t, trained->model, &q->model));
-    EW_TRY(ew_timeline_open(t, in->dataset, label_time, ew_arg_text(in, "until"), &q->source.outcomes.line));
+    EW_TRY(ew_chronology_open(t, in->dataset, label_time, ew_arg_text(in, "until"), &q->source.outcomes.line));
     if (EW_MAX(line->edges.ticks_a_second, 1) != EW_MAX(q->model.ticks_a_second, 1))
         return ew_fail(t, EW_INVALID_INPUT, "The times of these edges are in another unit than the model's were.");
     if (line->now - line->edges.latest > q->model.horizon)

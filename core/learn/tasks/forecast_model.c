@@ -76,7 +76,7 @@ static ew_outcome read_label(const ew_forecast_model *model, ew_text cell, ew_no
 
 ew_status ew_read_outcomes(ew_task *t, const ew_forecast_model *model, const ew_column *label, bool unlabeled_negative,
                            ew_forecast_source *source) {
-    const ew_timeline *line = &source->outcomes.line;
+    const ew_chronology *line = &source->outcomes.line;
     size_t n = line->dataset->nodes.rows, undated = 0;
     uint8_t *outcome;
     ew_column text;
@@ -120,7 +120,7 @@ static void close_cut(void *cut) {
 /* The cut is closed with the task's present scope. */
 static ew_status open_cut(ew_task *t, const ew_forecast_model *model, const ew_forecast_source *source, double cut,
                           measured_cut **opened) {
-    ew_timeline line = source->outcomes.line;
+    ew_chronology line = source->outcomes.line;
     ew_dataset bare = *line.dataset;
     EW_NEW(t, *opened, 1);
     ew_task_open_child(&(*opened)->task, t);

@@ -46,8 +46,8 @@ typedef struct {
     const void *context;
 } ew_forecast_source;
 
-/* Fills in the outcomes and the labels of a source whose timeline is open. `label` is NULL if none is known, and a note
- * counts those without a time. An empty cell is EW_OUTCOME_NEGATIVE if `unlabeled_negative`. */
+/* Fills in the outcomes and the labels of a source whose chronology is open. `label` is NULL if none is known, and a
+ * note counts those without a time. An empty cell is EW_OUTCOME_NEGATIVE if `unlabeled_negative`. */
 ew_status ew_read_outcomes(ew_task *t, const ew_forecast_model *model, const ew_column *label, bool unlabeled_negative,
                            ew_forecast_source *source);
 

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "core/dataset/view.h"
-#include "core/learn/tasks/timeline.h"
+#include "core/learn/tasks/chronology.h"
 
 typedef struct {
     ew_direction direction;

@@ -44,7 +44,7 @@ static uint8_t role_of(size_t periods_back) {
 /* Labels that stop long before now may just not have come in yet, and none may have been collected before the first. So
  * the periods cover only the time between. Each needs an earlier edge. */
 static division divide(const history *h, double horizon) {
-    const ew_timeline *line = &h->outcomes->line;
+    const ew_chronology *line = &h->outcomes->line;
     division d = {horizon, line->now - h->latest > horizon / 2 ? ew_just_after(line, h->latest) : line->now};
     d.whole = fmax(0, fmin(ceil((d.end - line->edges.first) / horizon) - 1, ceil((d.end - h->first) / horizon)));
     d.periods = (size_t)fmin(d.whole, (double)h->most_periods);
@@ -83,7 +83,7 @@ static double round_span(size_t i, double ticks_a_second) {
 /* It goes by counts of labels alone. A span so short that most of the history would be left out must do better than
  * all longer ones. Where none will do, the horizon is 0. */
 static ew_status choose_division(ew_task *t, const history *h, division *best) {
-    const ew_timeline *line = &h->outcomes->line;
+    const ew_chronology *line = &h->outcomes->line;
     *best = (division){0};
     for (size_t i = 0;; i++) {
         double span = round_span(i, line->edges.ticks_a_second);
@@ -127,7 +127,7 @@ static ew_status refuse(ew_task *t, const history *h, const division *d) {
 }
 
 static ew_status note_limits(ew_task *t, const history *h, const division *d) {
-    const ew_timeline *line = &h->outcomes->line;
+    const ew_chronology *line = &h->outcomes->line;
     division best;
     if (d->end < line->now)
         EW_TRY(ew_note(t,
@@ -179,7 +179,7 @@ static ew_status list_examples(ew_task *t, const ew_outcomes *o, const division 
 }
 
 ew_status ew_periods_of(ew_task *t, const ew_outcomes *outcomes, double horizon, ew_periods *periods) {
-    const ew_timeline *line = &outcomes->line;
+    const ew_chronology *line = &outcomes->line;
     size_t affordable = MAX_EDGE_VISITS / line->dataset->edges.rows, dated = 0;
     history h = {outcomes, NAN, NAN, EW_MAX(PERIODS_OF_LARGE_GRAPH, EW_MIN(affordable, MAX_PERIODS))};
     division d;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/learn/labels/labels.h"
-#include "core/learn/tasks/timeline.h"
+#include "core/learn/tasks/chronology.h"
 
 /* What is known of each node's label, whenever that became so. */
 typedef enum {
@@ -16,7 +16,7 @@ typedef enum {
 /* A forecast of *events* asks whether a node will be found positive, so every node that has not been is an example.
  * Any other asks what a label will be, so its examples are the nodes whose labels became known. */
 typedef struct {
-    ew_timeline line;
+    ew_chronology line;
     bool events;
     const uint8_t *outcome; /* an ew_outcome for each node */
 } ew_outcomes;

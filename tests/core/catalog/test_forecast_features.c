@@ -47,7 +47,7 @@ static ew_table features_at(ew_task *t, const ew_result *trained, const ew_datas
     ew_described_nodes described;
     size_t count = 0;
     assert_ok(ew_forecast_model_load(t, trained->model, &model));
-    assert_ok(ew_timeline_open(t, d, ew_table_find(&d->nodes, "label_time"), NULL, &source.outcomes.line));
+    assert_ok(ew_chronology_open(t, d, ew_table_find(&d->nodes, "label_time"), NULL, &source.outcomes.line));
     assert_ok(ew_read_outcomes(t, &model, ew_table_find(&d->nodes, "label"), false, &source));
     assert_ok(ew_forecast_features_replay(t, &in, trained, &source));
     for (ew_node u = 0; u < NODES; u++)

@@ -1,4 +1,4 @@
-#include "core/learn/tasks/timeline.h"
+#include "core/learn/tasks/chronology.h"
 
 #include <assert.h>
 
@@ -11,7 +11,7 @@ static bool are_whole(const double *times, size_t count) {
     return true;
 }
 
-static ew_status date_nodes(ew_task *t, ew_timeline *line) {
+static ew_status date_nodes(ew_task *t, ew_chronology *line) {
     const ew_dataset *d = line->dataset;
     double *appeared;
     EW_NEW(t, appeared, d->nodes.rows);
@@ -41,7 +41,7 @@ static ew_status compare_units(ew_task *t, const ew_edge_times *edges, const ew_
                          ticks > 0 ? "plain numbers" : "dates");
 }
 
-static ew_status date_labels(ew_task *t, const ew_column *label_time, ew_timeline *line) {
+static ew_status date_labels(ew_task *t, const ew_column *label_time, ew_chronology *line) {
     size_t n = line->dataset->nodes.rows;
     const double *given = NULL;
     double *labelled, latest = NAN, factor = 1;
@@ -63,9 +63,9 @@ static ew_status date_labels(ew_task *t, const ew_column *label_time, ew_timelin
     return EW_OK;
 }
 
-ew_status ew_timeline_open(ew_task *t, const ew_dataset *d, const ew_column *label_time, const char *until,
-                           ew_timeline *line) {
-    *line = (ew_timeline){d};
+ew_status ew_chronology_open(ew_task *t, const ew_dataset *d, const ew_column *label_time, const char *until,
+                             ew_chronology *line) {
+    *line = (ew_chronology){d};
     EW_TRY(ew_edge_times_of(t, d, "label_time", until, &line->edges));
     if (isnan(line->edges.first))
         return ew_fail(t, EW_INVALID_INPUT, "A forecast needs edges with times, and there are none%s.",
@@ -82,7 +82,7 @@ ew_status ew_timeline_open(ew_task *t, const ew_dataset *d, const ew_column *lab
     return ew_note(t, "%zu of %zu edges have no time, so no feature sees them.", line->edges.undated, d->edges.rows);
 }
 
-ew_status ew_past_at(ew_task *t, const ew_timeline *line, double cut, double clock, ew_past *past) {
+ew_status ew_past_at(ew_task *t, const ew_chronology *line, double cut, double clock, ew_past *past) {
     assert(cut > line->edges.first);
     const ew_dataset *d = line->dataset;
     uint8_t *nodes, *edges;

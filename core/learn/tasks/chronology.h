@@ -11,14 +11,14 @@ typedef struct {
     const double *labelled; /* for each node: its label's time, or NaN; labels from `until` on have infinity */
     double now;             /* `until`, or else just after the latest edge or label */
     bool whole_numbers;     /* all times are, so that "just after" is 1 later */
-} ew_timeline;
+} ew_chronology;
 
 /* `label_time` is a node column, or NULL if no label has a time. Dates and Unix times of any unit may be mixed.
  * Errors: EW_INVALID_INPUT if no edge has a time, or if only one of the two columns holds dates. */
-ew_status ew_timeline_open(ew_task *t, const ew_dataset *d, const ew_column *label_time, const char *until,
-                           ew_timeline *line);
+ew_status ew_chronology_open(ew_task *t, const ew_dataset *d, const ew_column *label_time, const char *until,
+                             ew_chronology *line);
 
-static inline double ew_just_after(const ew_timeline *line, double time) {
+static inline double ew_just_after(const ew_chronology *line, double time) {
     return fmax(nextafter(time, INFINITY), time + line->whole_numbers);
 }
 
@@ -32,4 +32,4 @@ typedef struct {
 
 /* Its clock is set so that the cut falls on `clock`. Given the same clock, a time means the same at every cut. Some
  * node must have appeared. */
-ew_status ew_past_at(ew_task *t, const ew_timeline *line, double cut, double clock, ew_past *past);
+ew_status ew_past_at(ew_task *t, const ew_chronology *line, double cut, double clock, ew_past *past);
