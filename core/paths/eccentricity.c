@@ -3,6 +3,7 @@
 #include "core/base/sort.h"
 #include "core/paths/distances.h"
 #include "core/paths/multi_source_bfs.h"
+#include "core/paths/ring.h"
 #include "core/paths/shortest_paths.h"
 
 enum {
@@ -170,7 +171,6 @@ static ew_status settle_by_suspects(ew_task *t, bounds *b, ew_node suspects) {
 
 static ew_status open_bounds(ew_task *t, bounds *b) {
     ew_node n = b->graph.n;
-    EW_NEW(t, b->lower, n);
     EW_NEW(t, b->upper, n);
     EW_NEW(t, b->searched, n);
     EW_NEW(t, b->open, n);
@@ -192,7 +192,20 @@ typedef struct {
     double *eccentricity;
 } work;
 
-/* Pivots are given as much time as the multi-source BFS would take, so the whole takes at most twice the better. */
+/* Makes b->lower exact. Pivots are given as much time as the multi-source BFS would take, so the whole takes at most
+ * twice the better. */
+static ew_status close_bounds(ew_task *t, bounds *b) {
+    EW_TRY(open_bounds(t, b));
+    for (size_t searches = PIVOTS; b->open_count > 0; searches += PIVOTS) {
+        EW_TRY(run_round(t, b));
+        ew_node suspects = close_nodes(b);
+        if (suspects > 0 && suspects < searches * EW_MAX(NODES_PER_BFS / EW_MAX(b->radius / 8, 1), 4))
+            EW_TRY(settle_by_suspects(t, b, suspects));
+        EW_TRY(ew_progress(t, 1 - (double)b->open_count / b->graph.n));
+    }
+    return EW_OK;
+}
+
 static ew_status measure_large(ew_task *t, const work *w, uint32_t component) {
     const ew_components *c = w->components;
     ew_scope scope = ew_scope_open(t);
@@ -201,14 +214,8 @@ static ew_status measure_large(ew_task *t, const work *w, uint32_t component) {
     b.reversed = b.graph;
     if (b.graph.directed)
         EW_TRY(ew_component_graph(t, w->reversed, c, component, &b.reversed));
-    EW_TRY(open_bounds(t, &b));
-    for (size_t searches = PIVOTS; b.open_count > 0; searches += PIVOTS) {
-        EW_TRY(run_round(t, &b));
-        ew_node suspects = close_nodes(&b);
-        if (suspects > 0 && suspects < searches * EW_MAX(NODES_PER_BFS / EW_MAX(b.radius / 8, 1), 4))
-            EW_TRY(settle_by_suspects(t, &b, suspects));
-        EW_TRY(ew_progress(t, 1 - (double)b.open_count / b.graph.n));
-    }
+    EW_NEW(t, b.lower, b.graph.n);
+    EW_TRY(ew_is_ring(&b.graph) ? ew_ring_eccentricity(t, &b.graph, b.lower) : close_bounds(t, &b));
     for (ew_node u = 0; u < b.graph.n; u++)
         w->eccentricity[c->nodes[c->begin[component] + u]] = b.lower[u];
     ew_scope_close(t, scope);

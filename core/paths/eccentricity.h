@@ -3,7 +3,8 @@
  * bounds meet. Only nodes far from the centre can be the farthest from another; where hops count and the bounds are
  * slow to meet, a multi-source BFS from those settles the rest.
  *
- * Cost: O(n + m) for each pivot. Few are needed on most graphs, and n on a ring.
+ * Cost: O(n + m) for each pivot. Few are needed on most graphs, and n where all nodes are alike, as on a torus. A
+ * plain ring needs none (ring.h).
  * Sources: Takes and Kosters 2013, "Computing the Eccentricity Distribution of Large Graphs"; Li and others 2022, "On
  * Scalable Computation of Graph Eccentricities". */
 #pragma once

@@ -31,7 +31,8 @@ EW_ALGORITHM(eccentricity) = {
                "that is alone in its component has 0. NetworkX gives the same numbers, but refuses a graph of several "
                "components.\n\n"
                "The answer is exact. Searches from a few nodes bound all the others (Takes and Kosters 2013), so most "
-               "graphs take far less than nodes × edges steps; a ring takes that many.",
+               "graphs take far less than nodes × edges steps; one whose nodes are all alike, such as a torus, takes "
+               "that many.",
     .params = (const ew_param[]){EW_LENGTH_PARAM, {0}},
     .rows = EW_ROW_PER_NODE,
     .columns = (const ew_field[]){{"eccentricity", "number", "The greatest distance to a node of its component."}, {0}},

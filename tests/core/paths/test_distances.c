@@ -53,13 +53,18 @@ static void distances_and_eccentricities_are_exact(void **state) {
     }
 }
 
-static void bounds_end_on_rings_too(void **state) {
+/* Some have a chord, so that bounds must settle them; and some one edge that is longer than all the rest together. */
+static void rings_have_exact_eccentricities(void **state) {
     ew_task *t = *state;
-    for (unsigned flags = 0; flags < 4; flags++) {
+    for (unsigned seed = 0; seed < 24; seed++) {
+        unsigned flags = seed % 4, n = 67 + seed / 4;
         ew_buffer edges = {0};
-        for (unsigned u = 0; u < 101; u++)
-            assert_ok(ew_buffer_printf(t, &edges, "%u%c%u%s ", u, flags & DIRECTED ? '>' : '-', (u + 1) % 101,
-                                       flags & WEIGHTED ? u % 7 ? ":2" : ":0" : ""));
+        for (unsigned u = 0; u < n + (seed / 8 == 2); u++) {
+            unsigned from = u * 59 % n, to = (u + 1 + (u == n)) * 59 % n;
+            assert_ok(ew_buffer_printf(t, &edges, "%u%c%u", from, flags & DIRECTED ? '>' : '-', to));
+            assert_ok(flags & WEIGHTED ? ew_buffer_printf(t, &edges, ":%u ", u == 9 && seed / 8 == 1 ? 9999 : u * u % 7)
+                                       : ew_buffer_printf(t, &edges, " "));
+        }
         all_pairs a = solve_all_pairs(t, dataset_of(t, edges.data));
         check_eccentricities(t, &a);
     }
@@ -115,5 +120,5 @@ static void the_k_shortest_paths_head_the_list_of_all(void **state) {
     }
 }
 
-UNIT_TESTS(UNIT_TEST(distances_and_eccentricities_are_exact), UNIT_TEST(bounds_end_on_rings_too),
+UNIT_TESTS(UNIT_TEST(distances_and_eccentricities_are_exact), UNIT_TEST(rings_have_exact_eccentricities),
            UNIT_TEST(the_k_shortest_paths_head_the_list_of_all))
