@@ -117,11 +117,16 @@ static ew_status solve(ew_task *t, iteration *it, unsigned gradient_rounds, unsi
 /* If λ_max itself cannot be found, the iteration has to decide. */
 static ew_status refuse_divergence(ew_task *t, const iteration *it) {
     double radius;
-    ew_status status = ew_spectral_radius(t, it->reversed, &radius);
+    ew_status status = ew_spectral_radius_up_to(t, it->reversed, 1 / it->alpha, &radius);
     if (status == EW_UNDEFINED) {
         ew_task_recover(t);
         return EW_OK;
     }
+    if (status == EW_OK && radius == INFINITY)
+        return ew_fail_param(t, EW_UNDEFINED, "alpha",
+                             "The Katz series diverges: on this graph 'alpha' must be below 1/λ_max, and %.9g is not. "
+                             "Lower it, or leave it out.",
+                             it->alpha);
     if (status == EW_OK && it->alpha * radius > 1 - RADIUS_ERROR)
         return ew_fail_param(t, EW_UNDEFINED, "alpha",
                              "The Katz series diverges: on this graph 'alpha' must be below 1/λ_max = %.9g, and it is "

@@ -93,10 +93,14 @@ static ew_status clear_lesser_components(ew_task *t, const ew_graph *g, ew_compo
 }
 
 ew_status ew_spectral_radius(ew_task *t, const ew_graph *g, double *radius) {
+    return ew_spectral_radius_up_to(t, g, INFINITY, radius);
+}
+
+ew_status ew_spectral_radius_up_to(ew_task *t, const ew_graph *g, double enough, double *radius) {
     ew_scope scope = ew_scope_open(t);
     *radius = 0;
     if (g->directed) {
-        EW_TRY(ew_directed_radius(t, g, radius));
+        EW_TRY(ew_directed_radius(t, g, enough, radius));
     } else if (ew_entries(g)) {
         double *vector;
         EW_NEW(t, vector, g->n);

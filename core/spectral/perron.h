@@ -12,6 +12,9 @@
  * its scratch and leaves no note, so a builder may call it. Errors: EW_UNDEFINED if it does not converge. */
 ew_status ew_spectral_radius(ew_task *t, const ew_graph *g, double *radius);
 
+/* The same, but a radius that is hard to find, and surely `enough` or more, may be given as INFINITY. */
+ew_status ew_spectral_radius_up_to(ew_task *t, const ew_graph *g, double enough, double *radius);
+
 /* The unit vector[g->n] to which (A + I)ᵏ·1 converges in direction as k grows, and its eigenvalue. *tied says whether
  * several (strong) components have that eigenvalue. A directed graph with no cycle has radius 0 and gets zeros. Errors:
  * as above. */

@@ -8,7 +8,7 @@
 
 static const double TOLERANCE = 1e-12;
 static const double THIN_DEGREE = 2.25; /* a mean degree: that of a ring or a two-way chain, with some shortcuts */
-enum { MIN_ROUNDS = 10000, WORK_PER_ROUND = 500, STAGES = 32 };
+enum { MIN_ROUNDS = 10000, WORK_PER_ROUND = 500, HOPEFUL_ROUNDS = 256, STAGES = 32 };
 
 double ew_max_power_work = 1e10;
 
@@ -40,12 +40,15 @@ static bool can_go_on(round_budget *a, double residual) {
 
 /* Power iteration from x, which becomes a unit vector. Any positive shift of the matrix gives the same limit, and half
  * the eigenvalue serves whatever the scale of the weights. *radius starts as a guess of the right magnitude. If it
- * proves to be below `least`, because every entry of x grows by less, it becomes 0. */
-static ew_status power_iterate(ew_task *t, const ew_graph_matrix *a, double least, double *x, double *radius) {
+ * proves to be below `least`, because every entry of x grows by less, it becomes 0. If it is slow to converge
+ * and proves in the same way to be `enough` or more, it becomes infinite. */
+static ew_status power_iterate(ew_task *t, const ew_graph_matrix *a, double least, double enough, double *x,
+                               double *radius) {
     ew_node n = a->graph->n;
     round_budget rounds = budget_for(a);
     double *image;
     EW_NEW(t, image, n);
+    uint64_t impatient = rounds.left - HOPEFUL_ROUNDS;
     for (double unit = *radius, residual = 1; !(residual <= TOLERANCE);) {
         if (!can_go_on(&rounds, residual))
             return ew_fail(t, EW_UNDEFINED,
@@ -53,14 +56,15 @@ static ew_status power_iterate(ew_task *t, const ew_graph_matrix *a, double leas
                            "and where cycles are long and few. Try pagerank, or direction=undirected.");
         EW_TRY(ew_spmv(t, a, (ew_spmv_scalars){1 / unit}, 1, x, image));
         double before = 0, after = 0, error = 0;
-        bool below = true;
+        bool below = true, above = rounds.left < impatient;
         for (ew_node u = 0; u < n; u++) {
             below &= image[u] * unit < least * x[u];
+            above &= image[u] * unit >= enough * x[u];
             before += x[u] * x[u];
             after += image[u] * image[u];
         }
-        if (below) {
-            *radius = 0;
+        if (below || above) {
+            *radius = below ? 0 : INFINITY;
             break;
         }
         double length = sqrt(after), growth = sqrt(after / before), shift = growth / 2;
@@ -80,7 +84,7 @@ static ew_status power_iterate(ew_task *t, const ew_graph_matrix *a, double leas
 typedef struct {
     ew_components strong;
     double *radii; /* 0 for one that cannot have the largest */
-    double radius;
+    double radius, enough;
 } component_radii;
 
 /* Whether the component's radius is that of the whole graph. */
@@ -101,7 +105,7 @@ static ew_status solve_component(ew_task *t, const ew_graph *g, component_radii 
     EW_NEW(t, sums, part.n);
     EW_TRY(ew_row_sums(t, &part, x, sums, &radius));
     if (radius >= c->radius * (1 - EW_SAME_RADIUS)) {
-        EW_TRY(power_iterate(t, &(ew_graph_matrix){&part}, c->radius * (1 - EW_SAME_RADIUS), x, &radius));
+        EW_TRY(power_iterate(t, &(ew_graph_matrix){&part}, c->radius * (1 - EW_SAME_RADIUS), c->enough, x, &radius));
         c->radii[component] = radius;
         c->radius = fmax(c->radius, radius);
         for (ew_node i = 0; vector && i < part.n; i++)
@@ -112,8 +116,8 @@ static ew_status solve_component(ew_task *t, const ew_graph *g, component_radii 
 }
 
 /* Unless it is NULL, `vector` gets each leading component's own eigenvector. */
-static ew_status solve_components(ew_task *t, const ew_graph *g, component_radii *c, double *vector) {
-    *c = (component_radii){0};
+static ew_status solve_components(ew_task *t, const ew_graph *g, double enough, component_radii *c, double *vector) {
+    *c = (component_radii){.enough = enough};
     EW_TRY(ew_strong_components(t, g, &c->strong));
     EW_NEW(t, c->radii, c->strong.count);
     for (uint32_t i = 0; i < c->strong.count; i++)
@@ -183,7 +187,7 @@ static ew_status solve_levels(ew_task *t, const ew_graph *g, const component_rad
             mask[u] = level[i] == h || (from_ones && level[i] == 0);
             vector[u] = mask[u] * (h > first ? fed[u] : from_ones ? 1 : is_leading(c, i) * vector[u]);
         }
-        EW_TRY(power_iterate(t, &a, 0, vector, &(double){c->radius}));
+        EW_TRY(power_iterate(t, &a, 0, INFINITY, vector, &(double){c->radius}));
     }
     for (ew_node u = 0; u < g->n; u++)
         vector[u] *= level[c->strong.of[u]] == top;
@@ -195,7 +199,7 @@ ew_status ew_directed_perron_vector(ew_task *t, const ew_graph *g, double *vecto
     component_radii c;
     ew_phases phases = ew_phases_begin(t, 2);
     ew_phase(&phases, "spectral radius", 1);
-    EW_TRY(solve_components(t, g, &c, vector));
+    EW_TRY(solve_components(t, g, INFINITY, &c, vector));
     ew_phase(&phases, "eigenvector", 1);
     *radius = c.radius;
     if (c.radius > 0)
@@ -204,10 +208,10 @@ ew_status ew_directed_perron_vector(ew_task *t, const ew_graph *g, double *vecto
     return EW_OK;
 }
 
-ew_status ew_directed_radius(ew_task *t, const ew_graph *g, double *radius) {
+ew_status ew_directed_radius(ew_task *t, const ew_graph *g, double enough, double *radius) {
     assert(g->directed);
     component_radii c;
-    EW_TRY(solve_components(t, g, &c, NULL));
+    EW_TRY(solve_components(t, g, enough, &c, NULL));
     *radius = c.radius;
     return EW_OK;
 }

@@ -3,8 +3,9 @@
 
 #include "core/graph/graph.h"
 
-/* As ew_spectral_radius() and ew_perron_vector(). The vector starts as zeros, and the scratch is left to the caller. */
-ew_status ew_directed_radius(ew_task *t, const ew_graph *g, double *radius);
+/* As ew_spectral_radius_up_to() and ew_perron_vector(). The vector starts as zeros, and the scratch is left to the
+ * caller. */
+ew_status ew_directed_radius(ew_task *t, const ew_graph *g, double enough, double *radius);
 ew_status ew_directed_perron_vector(ew_task *t, const ew_graph *g, double *vector, double *radius, bool *tied);
 
 /* Radii this close, relatively, are one eigenvalue. */

@@ -67,5 +67,18 @@ static void the_default_suits_a_deep_graph_without_cycles(void **state) {
     assert_refused(try_entry(t, "katz_centrality", d, "alpha=2", NULL, &(ew_result){0}), EW_UNDEFINED, "too large");
 }
 
-UNIT_TESTS(UNIT_TEST(scores_solve_their_equations_or_are_refused),
+/* The eigenvalues of a long chain lie too close together to be found soon, but a lower bound will do. */
+static void divergence_is_proved_without_the_eigenvalue(void **state) {
+    ew_task *t = *state;
+    ew_buffer edges = {0};
+    for (int u = 1; u < 2000; u++)
+        assert_ok(ew_buffer_printf(t, &edges, "%d>%d %d>%d ", u - 1, u, u, u - 1));
+    const ew_dataset *d = dataset_of(t, edges.data);
+    assert_refused(try_entry(t, "katz_centrality", d, "alpha=0.51", NULL, &(ew_result){0}), EW_UNDEFINED,
+                   "0.51 is not");
+    assert_close(number_at(run_entry(t, "katz_centrality", d, "alpha=0.49&normalized=false"), "score", 1000), 50, 1e-6);
+}
+
+UNIT_TESTS(UNIT_TEST(divergence_is_proved_without_the_eigenvalue),
+           UNIT_TEST(scores_solve_their_equations_or_are_refused),
            UNIT_TEST(the_default_suits_a_deep_graph_without_cycles))
