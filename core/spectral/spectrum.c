@@ -200,10 +200,13 @@ ew_status ew_refuse_cutoff(ew_task *t, const ew_spectrum_request *request, size_
 }
 
 /* Finds ever more eigenpairs until one is past the cutoff. */
-static ew_status solve_up_to_cutoff(ew_task *t, const search *s, problem *p, double **found, size_t *k) {
-    size_t n = p->graph.n;
+static ew_status solve_up_to_cutoff(ew_task *t, const search *s, problem *p, size_t expected, double **found,
+                                    size_t *k) {
+    size_t n = p->graph.n, first_try = FIRST_TRY;
+    while (first_try < EW_MIN(expected, EW_MAX_BELOW_CUTOFF))
+        first_try *= GROWTH;
     bool only_null = p->kind < EW_ADJACENCY && s->request->cutoff <= 0;
-    for (size_t tried = only_null ? 1 : FIRST_TRY;; tried *= GROWTH) {
+    for (size_t tried = only_null ? 1 : first_try;; tried *= GROWTH) {
         if (tried > EW_MAX_BELOW_CUTOFF && n > EW_MAX_DENSE_ROWS)
             return ew_refuse_cutoff(t, s->request, n);
         bool all = tried > EW_MAX_BELOW_CUTOFF || (tried > 1 && ew_eigen_is_dense(n, GROWTH * tried));
@@ -223,7 +226,8 @@ static ew_status search_component(ew_task *t, search *s, uint32_t component, siz
     ew_scope scope = ew_scope_open(t);
     EW_TRY(open_problem(t, s, component, &p));
     k = EW_MIN(k, n);
-    EW_TRY(k ? solve_problem(t, s, &p, k, &found) : solve_up_to_cutoff(t, s, &p, &found, &k));
+    EW_TRY(k ? solve_problem(t, s, &p, k, &found)
+             : solve_up_to_cutoff(t, s, &p, component ? 0 : s->request->expected, &found, &k));
     if (p.number)
         EW_TRY(restore_order(t, &p, k, found + k));
     ew_scope_close(t, scope);
@@ -256,10 +260,10 @@ static ew_status sort_pairs(ew_task *t, ew_spectrum *s, bool descending) {
 /* How many eigenpairs any one component may have to give. Each of the others gives at least its null vector. One
  * more than is asked for shows whether k cuts through a repeated eigenvalue. */
 static size_t pairs_per_component(const search *s) {
-    size_t k = s->request->k, count = s->components.count;
+    size_t k = s->request->k, count = s->components.count, spare = !s->request->ignores_repeats;
     if (k == 0)
         return 0;
-    return !seeks_null_end(s->request) ? k + 1 : k <= count ? 1 : k - count + 2;
+    return !seeks_null_end(s->request) ? k + spare : k <= count ? 1 : k - count + 1 + spare;
 }
 
 ew_status ew_find_spectrum(ew_task *t, const ew_graph *g, const ew_spectrum_request *request, ew_spectrum *spectrum) {
@@ -267,8 +271,9 @@ ew_status ew_find_spectrum(ew_task *t, const ew_graph *g, const ew_spectrum_requ
     assert(request->kind != EW_RANDOM_WALK);
     search s = {g, request};
     EW_TRY(ew_weak_components(t, g, &s.components));
-    size_t each = pairs_per_component(&s),
-           count = each == 1 ? EW_MIN(s.components.count, request->k + 1) : s.components.count;
+    size_t each = pairs_per_component(&s), count = each == 1 && seeks_null_end(request)
+                                                       ? EW_MIN(s.components.count, request->k + 1)
+                                                       : s.components.count;
     ew_phases phases = ew_phases_begin(t, g->n);
     for (uint32_t i = 0; i < count; i++) {
         ew_phase(&phases, "eigenvectors", ew_component_size(&s.components, i));

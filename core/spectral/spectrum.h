@@ -29,6 +29,8 @@ typedef struct {
     bool largest;
     double cutoff;
     uint64_t seed;
+    bool ignores_repeats; /* `cuts_repeat` is not needed, which spares the eigenpair after the k-th */
+    size_t expected;      /* with a cutoff: the largest component has at least about so many eigenvalues to give */
 } ew_spectrum_request;
 
 /* The graph is undirected and has no loops. Residuals are below 1e-8 of each eigenvalue, rounding aside.

@@ -16,7 +16,8 @@ static ew_status find_lambda_max(ew_task *t, const ew_input *in, ew_filter *filt
     ew_spectrum top;
     filter->lambda_max = 1; /* any number gives the same s on a graph without edges */
     if (ew_entries(in->graph) > 0) {
-        EW_TRY(ew_find_spectrum(t, in->graph, &(ew_spectrum_request){filter->kind, 1, true, .seed = in->seed}, &top));
+        ew_spectrum_request largest = {filter->kind, 1, true, .seed = in->seed, .ignores_repeats = true};
+        EW_TRY(ew_find_spectrum(t, in->graph, &largest, &top));
         filter->lambda_max = top.pairs[0].value;
     }
     ew_scope_close(t, scope);
@@ -71,7 +72,8 @@ EW_ALGORITHM(spectral_filter) = {
         "`heat` is summed to rounding error as a series of Chebyshev polynomials (Hammond, Vandergheynst and "
         "Gribonval 2011). It and the polynomials need only a few vectors, on a graph of any size. The two sharp "
         "filters are exact: they find every eigenvector on one side of the cutoff, which on a component of over 10,000 "
-        "nodes may be about 500. An eigenvalue within 10⁻⁹ of the cutoff, relatively, counts as equal to it.",
+        "nodes may be about 500. On a smaller one, a cutoff in the middle of the spectrum takes time in proportion to "
+        "the cube of its nodes. An eigenvalue within 10⁻⁹ of the cutoff, relatively, counts as equal to it.",
     .example = "signal=node&time=2",
     .view = EW_SPECTRAL_VIEW,
     .params = (const ew_param[]){EW_MATRIX_PARAM,
