@@ -70,7 +70,7 @@ static ew_status admit(ew_task *t, market *m, ew_node newcomer) {
     m->least = 0;
     m->ending = EW_NONE;
     try_moves(m, newcomer, 0, -INFINITY);
-    while (m->heap.count > 0 && m->heap.items[1].key < m->least) {
+    while (ew_heap_least_key(&m->heap) < m->least) {
         ew_node v = ew_heap_pop(&m->heap), u = m->mate[v];
         double floor = m->goods[v].loss, loss = floor + EW_MAX(m->held[v] - m->goods[v].price, 0);
         if (loss < m->least) {
@@ -81,10 +81,7 @@ static ew_status admit(ew_task *t, market *m, ew_node newcomer) {
         EW_TRY(ew_check_after(t, &m->unchecked, ew_degree(&m->graph, u)));
     }
     make_moves(m);
-    for (; m->heap.count > 0; m->heap.count--) {
-        m->heap.place[m->heap.items[m->heap.count].node] = 0;
-        m->heap.items[m->heap.count].key = INFINITY;
-    }
+    ew_heap_clear(&m->heap);
     while (m->touched_count > 0) {
         good *it = &m->goods[m->touched[--m->touched_count]];
         *it = (good){it->price + EW_MAX(m->least - it->loss, 0), INFINITY};

@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "core/graph/sieve.h"
+
 /* u and v are neighbours on one level, so their paths toward the root meet after equally many steps. */
 static ew_status trace_cycle(ew_task *t, const ew_node *parent, ew_node u, ew_node v, ew_two_sides *sides) {
     uint32_t steps = 0;
@@ -62,45 +64,15 @@ ew_status ew_find_two_sides(ew_task *t, const ew_graph *g, ew_two_sides *sides) 
     return EW_OK;
 }
 
-typedef struct {
-    const ew_graph *graph;
-    const uint8_t *side;
-    uint64_t *offsets;
-    ew_node *targets;
-    double *values;
-} crossing;
+static bool joins_sides(const ew_sieve *s, ew_node u, uint64_t entry) {
+    const uint8_t *side = s->context;
+    return side[u] + side[s->graph.targets[entry]] == EW_LEFT_SIDE + EW_RIGHT_SIDE;
+}
 
-/* Counts each row's entries while there are no targets to write, and afterwards copies them. */
-static void copy_across(void *context, ew_piece piece) {
-    const crossing c = *(const crossing *)context;
-    for (size_t u = piece.begin; u < piece.end; u++) {
-        uint64_t at = c.targets ? c.offsets[u] : 0;
-        for (uint64_t entry = c.graph->offsets[u]; entry < c.graph->offsets[u + 1]; entry++) {
-            if (c.side[u] + c.side[c.graph->targets[entry]] != EW_LEFT_SIDE + EW_RIGHT_SIDE)
-                continue;
-            if (c.targets)
-                c.targets[at] = c.graph->targets[entry];
-            if (c.values)
-                c.values[at] = c.graph->values[entry];
-            at++;
-        }
-        if (!c.targets)
-            c.offsets[u + 1] = at;
-    }
+static void sift_across(void *sieve, ew_piece rows) {
+    ew_sift_rows(sieve, rows, joins_sides);
 }
 
 ew_status ew_edges_across(ew_task *t, const ew_graph *g, const uint8_t *side, ew_graph *across) {
-    crossing c = {g, side};
-    EW_NEW(t, c.offsets, (size_t)g->n + 1);
-    EW_TRY(ew_for(t, ew_pieces_by_entries(g), copy_across, &c));
-    for (ew_node u = 0; u < g->n; u++)
-        c.offsets[u + 1] += c.offsets[u];
-    *across = *g;
-    if (c.offsets[g->n] == ew_entries(g))
-        return EW_OK;
-    EW_NEW(t, c.targets, c.offsets[g->n]);
-    if (g->values)
-        EW_NEW(t, c.values, c.offsets[g->n]);
-    *across = (ew_graph){g->n, false, c.offsets, c.targets, c.values};
-    return ew_for(t, ew_pieces_by_entries(g), copy_across, &c);
+    return ew_sift(t, (ew_sieve){*g, side, .may_share = true}, sift_across, across);
 }

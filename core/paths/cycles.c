@@ -70,7 +70,7 @@ typedef struct {
 typedef struct {
     search *searches; /* for each slot */
     unsigned slots;
-    ew_list_collector *collector; /* or NULL */
+    bool counts; /* whether each node's cycles are counted, and none is stored */
 } listing;
 
 static inline uint64_t key_of(const search *s, ew_node u) {
@@ -150,7 +150,7 @@ static inline ew_status close_cycle(search *s, uint32_t length) {
         start = path[i].node < path[start].node ? i : start;
     ew_node *nodes;
     EW_TRY(ew_add_list(s->task, s->writer, length, &nodes));
-    for (uint32_t i = 0; i < length; i++)
+    for (uint32_t i = 0; nodes && i < length; i++)
         nodes[i < start ? i + length - start : i - start] = path[i].node;
     return EW_OK;
 }
@@ -310,17 +310,20 @@ static ew_status search_from(search *s, ew_node root) {
     return EW_OK;
 }
 
-static void search_roots(void *context, ew_piece piece) {
+static ew_status search_roots(void *context, ew_piece piece, ew_list_writer *writer) {
     const listing *l = context;
     search *s = &l->searches[piece.slot];
-    s->writer = l->collector ? ew_begin_lists(l->collector, piece) : NULL;
+    s->writer = writer;
     s->fruitless = 0; /* these affect the order of the cycles, so no other piece may have a say in them */
     s->patience = MIN_PATIENCE;
     for (ew_node root = (ew_node)piece.begin; root < piece.end; root++)
-        if ((!s->query.through || s->rank[root] & CHOSEN) && search_from(s, root) != EW_OK)
-            return;
-    if (l->collector)
-        ew_end_lists(l->collector, piece);
+        if (!s->query.through || s->rank[root] & CHOSEN)
+            EW_TRY(search_from(s, root));
+    return EW_OK;
+}
+
+static void count_from_roots(void *context, ew_piece piece) {
+    (void)search_roots(context, piece, NULL);
 }
 
 /* Adds the set of v to that of the root, and tells whether they were one already. */
@@ -393,7 +396,7 @@ static ew_status open_searches(ew_task *t, const ew_cycle_query *query, listing 
         EW_NEW(t, s->reached, n + 1);
         EW_NEW(t, s->path, s->query.max_length);
         EW_NEW(t, s->entries, query->timing ? 2 * (size_t)s->query.max_length : 0);
-        EW_NEW(t, s->counts, l->collector ? 0 : n);
+        EW_NEW(t, s->counts, l->counts ? n : 0);
         if (s->query.max_length > MAX_SHORT_LENGTH) {
             EW_NEW(t, s->seen, n);
             EW_NEW(t, s->queue, n);
@@ -407,24 +410,23 @@ static ew_pieces pieces_of_roots(const ew_graph *g) {
 }
 
 ew_status ew_list_cycles(ew_task *t, const ew_cycle_query *query, ew_node_lists *cycles) {
-    ew_list_collector collector;
-    EW_TRY(ew_list_collector_open(t, pieces_of_roots(query->graph), &collector));
-    listing l = {.slots = collector.slots, .collector = &collector};
+    ew_pieces pieces = pieces_of_roots(query->graph);
+    listing l = {.slots = ew_slots(t, pieces)};
     EW_TRY(open_searches(t, query, &l));
-    EW_TRY(ew_for_progress(t, collector.pieces, search_roots, &l));
+    EW_TRY(ew_collect_lists(t, pieces, search_roots, &l, cycles));
     for (search *s = l.searches; s < l.searches + l.slots; s++) {
         ew_free(t, s->visits);
         ew_free(t, s->links.data);
     }
-    return ew_join_lists(t, &collector, cycles);
+    return EW_OK;
 }
 
 ew_status ew_count_cycles(ew_task *t, const ew_cycle_query *query, int64_t *counts, uint64_t *total) {
     ew_scope scope = ew_scope_open(t);
     ew_pieces pieces = pieces_of_roots(query->graph);
-    listing l = {.slots = ew_slots(t, pieces)};
+    listing l = {.slots = ew_slots(t, pieces), .counts = true};
     EW_TRY(open_searches(t, query, &l));
-    EW_TRY(ew_for_progress(t, pieces, search_roots, &l));
+    EW_TRY(ew_for_progress(t, pieces, count_from_roots, &l));
     *total = 0;
     for (const search *s = l.searches; s < l.searches + l.slots; s++) {
         *total += s->total;

@@ -30,6 +30,8 @@ INLINE ew_status write_clique(ew_clique_search *s, uint32_t size, size_t words) 
     ew_node *nodes;
     uint32_t at = 0;
     EW_TRY(ew_add_list(s->task, s->writer, size, &nodes));
+    if (!nodes)
+        return EW_OK;
     uint32_t before_root = 0;
     for (size_t w = 0; w < words; w++)
         for (uint64_t bits = s->clique[w]; bits; bits &= bits - 1) {

@@ -220,7 +220,8 @@ ew_status ew_truss_numbers(ew_task *t, const ew_graph *g, uint32_t *truss, uint3
     ew_scope scope = ew_scope_open(t);
     peeling p = {.graph = g, .of_entry = truss};
     uint32_t *remaining;
-    EW_TRY(ew_upward_graph(t, g, &p.upward, &p.longest_row));
+    EW_TRY(ew_upward_graph(t, g, &p.upward));
+    p.longest_row = ew_longest_row(&p.upward);
     ew_pieces pieces = ew_pieces_of_rows(p.upward.offsets, g->n, ENTRIES_PER_PIECE);
     EW_NEW(t, p.scratch, ew_slots(t, pieces) * ((size_t)g->n + p.longest_row));
     EW_NEW(t, p.source, edges);

@@ -2,47 +2,36 @@
 
 #include <assert.h>
 
-#include "core/base/memory.h"
+#include "core/graph/degree_order.h"
 
-typedef struct {
-    ew_graph graph;
-    uint64_t *offsets;
-    ew_node *targets;
-} orienting;
-
-static void count_rows(void *context, ew_piece piece) {
-    const orienting o = *(const orienting *)context;
-    for (ew_node u = (ew_node)piece.begin; u < piece.end; u++) {
-        uint32_t above = 0;
-        for (uint32_t i = 0; i < ew_degree(&o.graph, u); i++)
-            above += ew_points_upward(&o.graph, u, ew_neighbors(&o.graph, u)[i]);
-        o.offsets[u + 1] = above;
-    }
+static bool rises(const ew_sieve *s, ew_node u, uint64_t entry) {
+    const ew_node *rank = s->context;
+    return rank[s->graph.targets[entry]] > rank[u];
 }
 
-static void fill_rows(void *context, ew_piece piece) {
-    const orienting o = *(const orienting *)context;
-    for (ew_node u = (ew_node)piece.begin; u < piece.end; u++) {
-        const ew_node *neighbor = ew_neighbors(&o.graph, u);
-        for (uint64_t at = o.offsets[u], end = o.offsets[u + 1]; at < end; neighbor++) {
-            o.targets[at] = *neighbor;
-            at += ew_points_upward(&o.graph, u, *neighbor);
-        }
-    }
+static void sift_rising(void *sieve, ew_piece rows) {
+    ew_sift_rows(sieve, rows, rises);
 }
 
-ew_status ew_upward_graph(ew_task *t, const ew_graph *g, ew_graph *upward, uint32_t *longest_row) {
+ew_status ew_upward_graph(ew_task *t, const ew_graph *g, ew_graph *upward) {
     assert(!g->directed);
-    orienting o = {*g};
-    EW_NEW(t, o.offsets, (size_t)g->n + 1);
-    EW_NEW(t, o.targets, ew_entries(g) / 2);
-    EW_TRY(ew_for(t, ew_pieces_by_entries(g), count_rows, &o));
-    uint64_t longest = 0;
-    for (ew_node u = 0; u < g->n; u++) {
-        longest = EW_MAX(longest, o.offsets[u + 1]);
-        o.offsets[u + 1] += o.offsets[u];
-    }
-    *longest_row = (uint32_t)longest;
-    *upward = (ew_graph){g->n, true, o.offsets, o.targets};
-    return ew_for(t, ew_pieces_by_entries(g), fill_rows, &o);
+    ew_node *rank;
+    EW_TRY(ew_rank_by_degree(t, g, &rank));
+    EW_TRY(ew_sift(t, (ew_sieve){{g->n, true, g->offsets, g->targets}, rank}, sift_rising, upward));
+    ew_free(t, rank);
+    return EW_OK;
+}
+
+ew_status ew_ranked_upward_graph(ew_task *t, const ew_graph *g, ew_node **rank, ew_graph *upward) {
+    assert(!g->directed);
+    EW_TRY(ew_rank_by_degree(t, g, rank));
+    return ew_sift(t, (ew_sieve){{g->n, true, g->offsets, g->targets, g->values}, *rank, .number = *rank}, sift_rising,
+                   upward);
+}
+
+uint32_t ew_longest_row(const ew_graph *g) {
+    uint32_t longest = 0;
+    for (ew_node u = 0; u < g->n; u++)
+        longest = EW_MAX(longest, ew_degree(g, u));
+    return longest;
 }
