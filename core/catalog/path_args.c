@@ -32,13 +32,20 @@ ew_status ew_input_timeline(ew_task *t, const ew_input *in, const ew_column *tim
                    rows - (*timeline)->count, rows);
 }
 
+/* Cuts between characters, and not within one. */
+static int shown_length(ew_text id) {
+    size_t length = EW_MIN(id.length, MAX_ID_SHOWN);
+    while (length > 0 && length < id.length && (id.bytes[length] & 0xc0) == 0x80)
+        length--;
+    return (int)length;
+}
+
 ew_status ew_show_cycle(ew_task *t, const ew_dataset *d, ew_node_list cycle, const char **text) {
     ew_buffer shown = {0};
     for (size_t i = 0; i <= cycle.count; i++) {
         ew_text id = ew_string(&d->node_ids, cycle.nodes[i < cycle.count ? i : 0]);
         if (i < MAX_CYCLE_SHOWN || i == cycle.count)
-            EW_TRY(ew_buffer_printf(t, &shown, "%s'%.*s'", i ? " → " : "", (int)EW_MIN(id.length, MAX_ID_SHOWN),
-                                    id.bytes));
+            EW_TRY(ew_buffer_printf(t, &shown, "%s'%.*s'", i ? " → " : "", shown_length(id), id.bytes));
         else if (i == MAX_CYCLE_SHOWN)
             EW_TRY(ew_buffer_printf(t, &shown, " → (%zu more)", cycle.count - i));
     }

@@ -2,17 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "tests/support/api.h"
-
-static void upload(const char *edges, bool directed) {
-    assert_in_range(
-        PUT(text_of("source,target%s", edges), "/v1/graphs/g?directed=%s", directed ? "true" : "false")->status, 200,
-        201);
-}
-
-static const reply *run(const char *request_path) {
-    return POST(NULL, "/v1/graphs/g/run/%s", request_path);
-}
+#include "tests/support/one_graph.h"
 
 static void each_cycle_is_listed_once(void **state) {
     upload("\na,b\nb,c\nc,a\nb,a\na,b\nc,c\nc,d\nd,e\ne,f\nf,b\n", true);
@@ -91,6 +81,8 @@ static void an_order_or_a_cycle_is_shown(void **state) {
     assert_problem(run("topological_order?direction=undirected"), 422, "undefined", "Leave out direction");
     upload("\ns,a\na,b\nb,c\nc,a\nc,t\n", true);
     assert_problem(run("topological_order"), 422, "undefined", "'b' → 'c' → 'a' → 'b'");
+    upload("\nx€€€€€€€€€€€€€€€€,x€€€€€€€€€€€€€€€€\n", true);
+    assert_problem(run("topological_order"), 422, "undefined", "€' → 'x€");
     upload("\na,b\nb,b\n", true);
     assert_problem(run("topological_order"), 422, "undefined", "'b' → 'b'");
     assert_json(run("topological_order?edge_filter=source!=target"), "summary.levels", "2");
@@ -128,7 +120,21 @@ static void exponential_answers_are_refused_or_stopped(void **state) {
     assert_problem(run("cycles?max_length=20"), 413, "too_large", "Lower 'max_length'");
     assert_contains(run("cycles?max_length=20&by=node&timeout=0.05")->body, "timeout");
     assert_contains(run("cliques?min_size=31&timeout=0.05")->body, "timeout");
-    assert_json(run("cycles?max_length=3"), "summary.cycles", "109620");
+    assert_json(run("cycles?max_length=3&limit=0"), "summary.cycles", "109620");
+
+    /* These fit, but are so many that they are counted before they are stored. */
+    r = run("cliques?node_filter=node-0<30&offset=59048");
+    assert_json(r, "summary", "{'cliques': 59049, 'largest': 10}");
+    assert_int_equal(json_array_size(json_at(r, "rows.0.clique")), 10);
+    assert_json(run("cycles?min_length=4&node_filter=node-0<45&limit=0"), "summary.cycles", "369495");
+
+    r = run("k_shortest_paths?source=0&target=1&k=100000000");
+    assert_problem(r, 413, "too_large", "Lower 'k'");
+    assert_json(r, "parameter", "'k'");
+    make_slow_graph();
+    r = POST(NULL, "/v1/graphs/slow/run/distances");
+    assert_problem(r, 413, "too_large", "Name fewer");
+    assert_json(r, "parameter", "'sources'");
 }
 
 API_TESTS(API_TEST(each_cycle_is_listed_once), API_TEST(times_must_rise), API_TEST(counts_of_cycles_are_features),

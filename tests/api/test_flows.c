@@ -2,18 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tests/support/api.h"
+#include "tests/support/one_graph.h"
 #include "tests/support/sanitizers.h"
-
-static void upload(const char *edges, bool directed) {
-    assert_in_range(
-        PUT(text_of("source,target%s", edges), "/v1/graphs/g?directed=%s", directed ? "true" : "false")->status, 200,
-        201);
-}
-
-static const reply *run(const char *request_path) {
-    return POST(NULL, "/v1/graphs/g/run/%s", request_path);
-}
 
 static void a_forest_takes_one_of_repeated_edges(void **state) {
     upload(",weight,km\nb,a,4,1\nb,c,2,-1\nc,a,3,5\na,b,1,2\na,a,0,0\nx,y,7,7\n", false);
@@ -72,7 +62,7 @@ static void the_heaviest_matching_may_be_smaller(void **state) {
 
 static void an_odd_cycle_is_shown_unless_a_column_gives_the_sides(void **state) {
     upload("\nx,a\na,b\nb,c\nc,d\nd,e\ne,a\n", false);
-    assert_problem(run("matching"), 422, "undefined", "cycle of 5 nodes: 'a', 'b', 'c', 'd', 'e'.");
+    assert_problem(run("matching"), 422, "undefined", "cycle of 5 nodes: 'a' → 'b' → 'c' → 'd' → 'e' → 'a'.");
     assert_status(POST("node,type,age\nx,job,1\na,man,2\nb,job,3\nc,man,4\nd,man,5\ne,,6\n", "/v1/graphs/g/nodes"),
                   200);
     const reply *r = run("matching");

@@ -1,15 +1,5 @@
 /* Betweenness, closeness, harmonic centrality and shortest paths over HTTP. */
-#include "tests/support/api.h"
-
-static void upload(const char *edges, bool directed) {
-    assert_in_range(
-        PUT(text_of("source,target%s", edges), "/v1/graphs/g?directed=%s", directed ? "true" : "false")->status, 200,
-        201);
-}
-
-static const reply *run(const char *request_path) {
-    return POST(NULL, "/v1/graphs/g/run/%s", request_path);
-}
+#include "tests/support/one_graph.h"
 
 static void assert_scores(const char *request_path, const double *expected, size_t count) {
     const reply *r = assert_status(run(request_path), 200);

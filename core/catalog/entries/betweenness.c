@@ -111,4 +111,5 @@ EW_ALGORITHM(edge_betweenness) = {
     .rows = EW_ROWS_OTHER,
     .columns = (const ew_field[]){EW_EDGE_FIELDS, {"score", "number", "The edge's betweenness."}, {0}},
     .run = run_edge_betweenness,
+    .view_only = true,
 };

@@ -1,5 +1,6 @@
 #include "core/paths/distances.h"
 #include "core/catalog/lengths.h"
+#include "core/catalog/list_result.h"
 
 /* The nodes of a list, each once; all nodes if it was not given. */
 static ew_status read_nodes(ew_task *t, const ew_input *in, const char *name, ew_node_list *set) {
@@ -22,28 +23,31 @@ static ew_status read_nodes(ew_task *t, const ew_input *in, const char *name, ew
     return EW_OK;
 }
 
-static ew_status run_distances(ew_task *t, const ew_input *in, ew_result *out) {
-    const ew_graph *reversed;
-    ew_node_list sources, targets;
+static ew_status list_pairs(ew_task *t, ew_node_list sources, ew_node_list targets, ew_result *out, double **distance) {
     ew_node *source, *target;
-    double *distance;
-    EW_TRY(read_nodes(t, in, "sources", &sources));
-    EW_TRY(read_nodes(t, in, "targets", &targets));
-    out->table.rows = sources.count * targets.count;
-    if (out->table.rows > t->budget->limit / (2 * sizeof(ew_node) + sizeof(double)))
-        return ew_fail_param(t, EW_TOO_LARGE, "sources",
-                             "%zu sources by %zu targets make more rows than the memory budget holds. Name fewer in "
-                             "'sources' or 'targets'.",
-                             sources.count, targets.count);
+    size_t rows = out->table.rows = sources.count * targets.count;
+    if (rows > t->budget->limit / (sizeof *source + sizeof *target + sizeof **distance))
+        return ew_fail(t, EW_TOO_LARGE, "There are too many rows."); /* before any of them is allocated */
     EW_RESULT_SCALARS(t, out, source, "source", EW_NODE);
     EW_RESULT_SCALARS(t, out, target, "target", EW_NODE);
-    EW_RESULT_SCALARS(t, out, distance, "distance", EW_F64);
+    EW_RESULT_SCALARS(t, out, *distance, "distance", EW_F64);
     for (size_t i = 0, unchecked = 0; i < sources.count; i++) {
         for (size_t j = 0; j < targets.count; j++)
             source[i * targets.count + j] = sources.nodes[i];
         memcpy(target + i * targets.count, targets.nodes, targets.count * sizeof *target);
         EW_TRY(ew_check_after(t, &unchecked, targets.count));
     }
+    return EW_OK;
+}
+
+static ew_status run_distances(ew_task *t, const ew_input *in, ew_result *out) {
+    const ew_graph *reversed;
+    ew_node_list sources, targets;
+    double *distance = NULL;
+    EW_TRY(read_nodes(t, in, "sources", &sources));
+    EW_TRY(read_nodes(t, in, "targets", &targets));
+    EW_TRY(ew_blame_bound(t, list_pairs(t, sources, targets, out, &distance), "sources",
+                          "rows for all sources and targets", "Name fewer in 'sources' or 'targets'."));
     EW_TRY(ew_input_reversed(t, in, &reversed));
     return ew_distances(t, in->graph, reversed, sources, targets, distance);
 }

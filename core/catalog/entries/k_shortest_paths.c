@@ -1,5 +1,6 @@
 #include "core/paths/k_shortest_paths.h"
 #include "core/catalog/lengths.h"
+#include "core/catalog/list_result.h"
 
 static ew_status run_k_shortest_paths(ew_task *t, const ew_input *in, ew_result *out) {
     const ew_graph *reversed;
@@ -9,13 +10,8 @@ static ew_status run_k_shortest_paths(ew_task *t, const ew_input *in, ew_result 
     EW_TRY(ew_arg_nodes(t, in, "source", &source, &(size_t){0}));
     EW_TRY(ew_arg_nodes(t, in, "target", &target, &(size_t){0}));
     EW_TRY(ew_input_reversed(t, in, &reversed));
-    ew_status status = ew_k_shortest_paths(t, in->graph, reversed, *source, *target, k, &paths);
-    if (status == EW_TOO_LARGE) {
-        ew_task_recover(t);
-        return ew_fail_param(t, EW_TOO_LARGE, "k",
-                             "The search for %zu paths needs more memory than the budget has. Lower 'k'.", k);
-    }
-    EW_TRY(status);
+    EW_TRY(ew_blame_bound(t, ew_k_shortest_paths(t, in->graph, reversed, *source, *target, k, &paths), "k", "paths",
+                          "Lower 'k'."));
     if (paths.count == 0)
         EW_TRY(ew_note(t, "No path leads from the source to the target."));
     else if (paths.count < k)

@@ -1,8 +1,8 @@
-#include "core/catalog/args.h"
 #include "core/catalog/edge_result.h"
+#include "core/catalog/path_args.h"
 #include "core/flow/heaviest_matching.h"
 
-enum { MAX_NODES_SHOWN = 11, MAX_ID_SHOWN = 48, NODES_PER_PIECE = 1 << 14 };
+enum { NODES_PER_PIECE = 1 << 14 };
 
 /* Gives side[n] by a column's two values, the rarer on the left, and no side where it is null. If it has not exactly
  * two, *side is NULL. */
@@ -39,15 +39,12 @@ static ew_status build_sides(ew_task *t, const void *graph, const void **value) 
 }
 
 static ew_status refuse_odd_cycle(ew_task *t, const ew_dataset *d, const ew_two_sides *sides) {
-    ew_buffer shown = {0};
-    for (uint32_t i = 0; i < EW_MIN(sides->cycle_length, MAX_NODES_SHOWN); i++) {
-        ew_text id = ew_string(&d->node_ids, sides->odd_cycle[i]);
-        EW_TRY(ew_buffer_printf(t, &shown, "%s'%.*s'", i ? ", " : "", (int)EW_MIN(id.length, MAX_ID_SHOWN), id.bytes));
-    }
+    const char *shown;
+    EW_TRY(ew_show_cycle(t, d, (ew_node_list){sides->odd_cycle, sides->cycle_length}, &shown));
     return ew_fail(t, EW_UNDEFINED,
-                   "The graph is not two-sided, for it has a cycle of %u nodes: %s%s. Send a node column of two values "
+                   "The graph is not two-sided, for it has a cycle of %u nodes: %s. Send a node column of two values "
                    "as 'side', or keep only the edges between two sides.",
-                   sides->cycle_length, (const char *)shown.data, sides->cycle_length > MAX_NODES_SHOWN ? ", ..." : "");
+                   sides->cycle_length, shown);
 }
 
 /* The sides, and the edges between them. They come from `side`, else from the edges, else from the nodes' types. */

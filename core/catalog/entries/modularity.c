@@ -9,8 +9,8 @@ static ew_status read_groups(ew_task *t, const ew_input *in, const ew_column **c
         if (first[u] == EW_NONE)
             return ew_fail_param(t, EW_INVALID_INPUT, "community",
                                  "The node '%.*s' has no value in '%s', and every node needs a group. Fill the column, "
-                                 "or leave such nodes out with 'node_filter'.",
-                                 EW_SHOW(ew_string(&in->dataset->node_ids, u)), (*column)->name);
+                                 "or leave such nodes out with the node_filter '\"%s\" IS NOT NULL'.",
+                                 EW_SHOW(ew_string(&in->dataset->node_ids, u)), (*column)->name, (*column)->name);
     return ew_components_of_labels(t, in->graph->n, first, groups);
 }
 

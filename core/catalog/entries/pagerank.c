@@ -41,8 +41,6 @@ static ew_status read_preference(ew_task *t, const ew_input *in, double **prefer
     *preference = NULL;
     EW_TRY(ew_arg_column(t, in, "personalization", &column));
     EW_TRY(ew_arg_nodes(t, in, "sources", &sources, &count));
-    if (count == 0 && ew_arg_given(in, "sources"))
-        return ew_fail_param(t, EW_INVALID_PARAMETER, "sources", "sources is empty. Name a node, or leave it out.");
     if (count > 0 && column)
         return ew_fail_param(t, EW_INVALID_PARAMETER, "personalization",
                              "'sources' and 'personalization' both say where the walk jumps to. Give only one.");
@@ -122,12 +120,12 @@ EW_ALGORITHM(personalized_pagerank) = {
     .group = "links",
     .summary = "Finds, for each given node, the nodes that a random walk from it visits most.",
     .details =
-        "The scores are those of `pagerank` with that one node as `sources`. The node itself and its neighbours are "
-        "among its targets. They come best first, ties in the order of the node table.\n\n"
+        "The scores are those of `pagerank` with that one node as `sources`, so the node itself is among its targets, "
+        "and usually the first; `row_filter=source != target` leaves it out. Targets come best first, ties in the "
+        "order of the node table.\n\n"
         "The method is forward push (Andersen, Chung and Lang 2006), which spreads the walk outwards until no node "
-        "holds "
-        "more than `tolerance` times its degree. It reads at most 1 / (`tolerance` · (1 − `damping`)) edges for each "
-        "node, "
+        "holds more than `tolerance` times its degree. It reads at most 1 / (`tolerance` · (1 − `damping`)) edges for "
+        "each node, "
         "besides the node's own, however large the graph is. No score is too high. On an undirected graph without "
         "weights, one is too low by at most `tolerance` times the target's degree. A node that the walk hardly reaches "
         "gets no row, so there may be fewer than `top`; a lower `tolerance` finds more.",
