@@ -21,7 +21,9 @@ ew_status ew_input_spectrum(ew_task *t, const ew_input *in, size_t k, bool large
 ew_status ew_arg_signal(ew_task *t, const ew_input *in, ew_signal *signal) {
     const ew_column *given;
     EW_TRY(ew_table_require(t, &in->dataset->nodes, "node", "signal", ew_arg_text(in, "signal"), &given));
-    return ew_signal_of_column(t, given, &in->dataset->node_ids, in->graph->n, signal);
+    ew_column loaded = *given;
+    EW_TRY(ew_column_load(t, &loaded));
+    return ew_signal_of_column(t, &loaded, &in->dataset->node_ids, in->graph->n, signal);
 }
 
 ew_status ew_arg_coefficients(ew_task *t, const ew_input *in, ew_signal *coefficients, size_t *count) {

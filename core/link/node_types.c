@@ -112,7 +112,17 @@ static ew_status build_types(ew_task *t, const void *context, const void **value
     *value = types;
     EW_TRY(ew_node_types_of(t, context, &numbered));
     types->of = numbered.of;
-    return numbered.of ? join_types(t, context, numbered.names.count, types) : EW_OK;
+    if (!numbered.of)
+        return EW_OK;
+    ew_dataset d = *(const ew_dataset *)context;
+    ew_task reader; /* holds the ends, so that the remembered value does not */
+    ew_task_open_child(&reader, t);
+    reader.for_cache = false;
+    ew_status status = ew_dataset_load_ends(&reader, &d);
+    if (status == EW_OK)
+        status = join_types(t, &d, numbered.names.count, types);
+    ew_task_close(&reader);
+    return status;
 }
 
 ew_status ew_link_types_of(ew_task *t, const ew_dataset *d, const ew_link_types **types) {

@@ -3,7 +3,7 @@
 #include "core/sql/allocator.h"
 #include "core/sql/cells.h"
 
-enum { ROWS_AHEAD = 8 };
+enum { ROWS_AHEAD = 8, LONG_TEXT = 16 << 10 };
 
 /* It walks the places from `at` to `end`, which are rows or, with an index, places in its list of rows. Then it goes on
  * to the next group, if its method has more. */
@@ -144,6 +144,13 @@ static void give_printed(ew_virtual_table *v, sqlite3_context *result, const ew_
     sqlite3_result_text64(result, v->scratch.text.data, v->scratch.text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
 }
 
+/* Told no length, SQLite knows of the NUL, and functions need not copy the text. A run of them on a long one neither
+ * jumps nor allocates, so a cancel is heard here. */
+static int give_text(const ew_virtual_table *v, sqlite3_context *result, ew_text text) {
+    sqlite3_result_text(result, text.bytes, -1, SQLITE_STATIC);
+    return text.length < LONG_TEXT || ew_check(v->task) == EW_OK ? SQLITE_OK : SQLITE_INTERRUPT;
+}
+
 /* An index visits rows out of order. A text is three loads that wait for each other, so each is asked for a stage ahead
  * of the next. */
 __attribute__((always_inline)) static inline void prefetch_cells(const ew_column *c, const uint32_t *rows) {
@@ -177,8 +184,8 @@ static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int num
         return SQLITE_OK;
     if (c->shape != EW_SCALAR || c->type == EW_TIME)
         give_printed(v, result, c, row);
-    else if (ew_is_coded(c->type)) /* told no length, SQLite knows of the NUL, and functions need not copy the text */
-        sqlite3_result_text(result, ew_element_text(c, row).bytes, -1, SQLITE_STATIC);
+    else if (ew_is_coded(c->type))
+        return give_text(v, result, ew_element_text(c, row));
     else if (c->type == EW_BOOL)
         sqlite3_result_int(result, ((const uint8_t *)c->values)[row]);
     else if (c->type == EW_I64 || (c->type == EW_U64 && ((const int64_t *)c->values)[row] >= 0))

@@ -36,7 +36,7 @@ static int authorize(void *context, int action, const char *first, const char *s
     switch (action) {
     case SQLITE_SELECT: s->selects++; return SQLITE_OK;
     case SQLITE_RECURSIVE: return SQLITE_OK;
-    case SQLITE_FUNCTION: return ew_sql_function_is_allowed(second) ? SQLITE_OK : SQLITE_DENY;
+    case SQLITE_FUNCTION: s->calls++; return ew_sql_function_is_allowed(second) ? SQLITE_OK : SQLITE_DENY;
     case SQLITE_UPDATE: return strcmp(first, "sqlite_master") == 0 ? SQLITE_IGNORE : SQLITE_DENY;
     case SQLITE_READ:
         if ((table = table_named(s, first)))
@@ -113,7 +113,7 @@ static ew_status compile(ew_sandbox *s, const char *sql, size_t ours) {
     ew_task *t = &s->task;
     const char *parameter = s->source.parameter, *rest;
     sqlite3_finalize(s->statement);
-    s->selects = 0;
+    s->selects = s->calls = 0;
     int code = sqlite3_prepare_v2(s->db, sql, -1, &s->statement, &rest);
     EW_TRY(ew_check(t));
     if (code == SQLITE_NOMEM) /* which is also how it reports a program past the limit */

@@ -24,7 +24,7 @@ typedef struct {
     ew_sql_guards guards;
     sqlite3 *db;
     sqlite3_stmt *statement;
-    unsigned selects; /* how many the statement has, with its subqueries */
+    unsigned selects, calls; /* how many the statement has, with its subqueries */
 } ew_sandbox;
 
 /* It closes with the task's scope. */

@@ -3,7 +3,11 @@
 #include "core/base/did_you_mean.h"
 #include "core/sql/gather.h"
 
-static ew_status bind_value(ew_task *t, const ew_sql_query *query, sqlite3_stmt *statement, int index) {
+/* Of a bound text's length and the functions that may each read all of it, with no look for a cancel between them. */
+enum { MAX_PRODUCT = 1000000000 };
+
+static ew_status bind_value(ew_task *t, const ew_sql_query *query, const ew_sandbox *s, int index) {
+    sqlite3_stmt *statement = s->statement;
     const char *name = sqlite3_bind_parameter_name(statement, index);
     if (!name || *name == '?')
         return ew_fail_param(t, EW_INVALID_PARAMETER, query->source.parameter,
@@ -17,8 +21,11 @@ static ew_status bind_value(ew_task *t, const ew_sql_query *query, sqlite3_stmt 
             sqlite3_bind_int64(statement, index, v->integer);
         else if (v->type == EW_SQL_REAL)
             sqlite3_bind_double(statement, index, v->real);
-        else if (v->type == EW_SQL_TEXT && sqlite3_bind_text(statement, index, v->text, -1, SQLITE_STATIC) != SQLITE_OK)
-            return ew_fail_param(t, EW_INVALID_PARAMETER, "bind", "The value for %.120s is too long for SQL.", name);
+        else if (v->type == EW_SQL_TEXT &&
+                 (strlen(v->text) * s->calls > MAX_PRODUCT ||
+                  sqlite3_bind_text(statement, index, v->text, -1, SQLITE_STATIC) != SQLITE_OK))
+            return ew_fail_param(t, EW_INVALID_PARAMETER, "bind", "The value for %.120s is too long for this SQL.",
+                                 name);
         return EW_OK;
     }
     return ew_fail_param(t, EW_INVALID_PARAMETER, "bind", "'bind' has no value for %.120s.%s", name,
@@ -47,7 +54,7 @@ static ew_status prepare(ew_task *t, const ew_sql_query *query, ew_sandbox **s) 
     EW_TRY(ew_sandbox_open(t, query->source, s));
     EW_TRY(ew_sandbox_prepare(*s, "", ""));
     for (int i = 1; i <= sqlite3_bind_parameter_count((*s)->statement); i++)
-        EW_TRY(bind_value(t, query, (*s)->statement, i));
+        EW_TRY(bind_value(t, query, *s, i));
     return EW_OK;
 }
 

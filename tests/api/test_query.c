@@ -174,6 +174,11 @@ static void endless_work_stops(void **state) {
     assert_contains(query_with(COUNTING "SELECT count(*) FROM n", ", \"timeout\": 0.1")->body, "\"timeout\"");
     assert_problem(query("SELECT trim(printf('%.900000c', 'a'), printf('%.900000c', 'b') || 'a')"), 400,
                    "invalid_parameter", "too long together");
+    const char *calls = "SELECT length(:x)";
+    for (int i = 0; i < 1500; i++)
+        calls = text_of("%s,hex(1)", calls);
+    assert_problem(query_with(calls, text_of(", \"bind\": {\"x\": \"%0900000d\"}", 0)), 400, "invalid_parameter",
+                   "too long for this SQL");
     assert_problem(query("SELECT zeroblob(1e9)"), 400, "invalid_parameter", "The limit is");
     const reply *job =
         assert_status(POST("{\"graph\": \"bank\", \"algorithm\": \"query\", \"params\": {\"sql\": \"" COUNTING
@@ -196,8 +201,28 @@ static void memory_is_the_budget(void **state) {
     assert_json(query("SELECT count(*) AS n FROM edges"), "rows", "[{'n': 5}]");
 }
 
+/* The ids take over half of the budget, so they must count once. Were they not counted as the job's own, it would wait
+ * for ever for their room. */
+static void a_job_may_miss_the_budget_by_its_ids_alone(void **state) {
+    enum { NODES = 8000, ID_LENGTH = 4000 };
+    static const char greedy[] =
+        "{\"sql\": \"" COUNTING
+        "SELECT count(DISTINCT printf('%.900c', 'x') || i) FROM (SELECT i FROM n LIMIT 25000)\"}";
+    char *file = malloc((size_t)NODES * (ID_LENGTH + 8)), *end = file + sprintf(file, "source,target\n");
+    for (int u = 0; u < NODES; u++)
+        end += sprintf(end, "hub,n%0*d\n", ID_LENGTH, u);
+    restart_daemon(SIGTERM, "");
+    assert_status(PUT(file, "/v1/graphs/long"), 201);
+    free(file);
+    restart_daemon(SIGTERM, "--memory 56M");
+    assert_status(POST(greedy, BANK "/run/query"), 200);
+    assert_status(POST(NULL, "/v1/graphs/long/run/degree?limit=0"), 200);
+    assert_contains(POST(greedy, "/v1/graphs/long/run/query")->body, "too_large");
+}
+
 API_TESTS(API_TEST(a_bank_is_made), API_TEST(tables_are_joined_and_grouped), API_TEST(a_time_may_be_written_in_any_way),
           API_TEST(a_mistake_is_refused_before_a_job_is_queued), API_TEST(columns_take_the_types_of_their_values),
           API_TEST(values_are_bound), API_TEST(results_are_tables), API_TEST(a_result_with_nodes_is_a_feature),
           API_TEST(vectors_come_back_as_vectors), API_TEST(mistakes_are_placed), API_TEST(sql_only_reads_its_tables),
-          API_TEST(endless_work_stops), API_TEST(memory_is_the_budget))
+          API_TEST(endless_work_stops), API_TEST(memory_is_the_budget),
+          API_TEST(a_job_may_miss_the_budget_by_its_ids_alone))

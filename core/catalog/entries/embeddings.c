@@ -199,6 +199,7 @@ EW_ALGORITHM(walks) = {
     .rows = EW_ROWS_OTHER,
     .columns = (const ew_field[]){{"walk", "vector", "The ids of the nodes visited, in order."}, {0}},
     .run = run_walks,
+    .view_only = true,
 };
 
 EW_ALGORITHM(deepwalk) = {
@@ -227,6 +228,7 @@ EW_ALGORITHM(deepwalk) = {
     .columns = embedding_columns,
     .summary_fields = embedding_summary,
     .run = run_node2vec,
+    .view_only = true,
     .arbitrary = true,
 };
 
@@ -243,6 +245,7 @@ EW_ALGORITHM(node2vec) = {
     .columns = embedding_columns,
     .summary_fields = embedding_summary,
     .run = run_node2vec,
+    .view_only = true,
     .arbitrary = true,
 };
 
@@ -273,5 +276,6 @@ EW_ALGORITHM(line) = {
     .columns = embedding_columns,
     .summary_fields = embedding_summary,
     .run = run_line,
+    .view_only = true,
     .arbitrary = true,
 };

@@ -79,5 +79,6 @@ EW_ALGORITHM(fourier) = {
                                   {"value", "number", "Inverse: the signal there."},
                                   {0}},
     .run = run_fourier,
+    .view_only = true,
     .arbitrary = true,
 };

@@ -121,6 +121,7 @@ EW_ALGORITHM(link_scores) = {
                                   {0}},
     .summary_fields = (const ew_field[]){BETA_FIELD, {0}},
     .run = run_link_scores,
+    .view_only = true,
 };
 
 static ew_status choose_metric(ew_task *t, const ew_input *in, ew_link_metric *metric) {
@@ -184,4 +185,5 @@ EW_ALGORITHM(link_candidates) = {
                                   {0}},
     .summary_fields = (const ew_field[]){BETA_FIELD, {0}},
     .run = run_link_candidates,
+    .view_only = true,
 };
