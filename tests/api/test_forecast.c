@@ -190,6 +190,37 @@ static void positives_alone_need_unlabeled_negative(void **state) {
                     0.01);
 }
 
+/* Each node u has an edge a day for three days, and every third is reported on the next. */
+static void dates_vectors_and_filters_serve_too(void **state) {
+    const char *edges = "source,target,time\n", *nodes = "node,label,label_time,opened\n";
+    const char *vectors = "";
+    for (int u = 0; u < 75; u++) {
+        for (int day = u / 3 + 1; day < u / 3 + 4; day++)
+            edges = text_of("%s%d,%d,2024-01-%02dT12:00:00.25Z\n", edges, u, u / 2, day);
+        long reported = 1000L * (1704067200 + (u / 3 + 3) * DAY);
+        nodes =
+            text_of("%s%d,%s,2024-01-%02d\n", nodes, u, u % 3 ? "false," : text_of("true,%ld", reported), u / 3 + 1);
+        vectors = text_of("%s%s{\"node\": \"%d\", \"features\": [%d, 1]}", vectors, u ? "," : "", u, u % 3);
+    }
+    assert_status(PUT(edges, "/v1/graphs/iso"), 201);
+    assert_status(POST(nodes, "/v1/graphs/iso/nodes"), 200);
+    assert_status(POST(text_of("[%s]", vectors), "/v1/graphs/iso/nodes"), 200);
+    const char *body = "{\"features\": [\"auto\", \"opened\", \"gdv\", {\"algorithm\": \"aggregate\", \"params\": "
+                       "{\"windows\": [\"2d\"]}}], \"node_filter\": \"node != '74'\", \"class_weight\": \"balanced\"}";
+    const reply *r = assert_status(POST(body, "/v1/graphs/iso/run/node_classification?horizon=5d&name=iso"), 200);
+    assert_json(r, "summary.now", "'2024-01-28T00:00:00.000001Z'");
+    assert_json(r, "total", "74");
+    assert_contains(notes_of(r), "'features'");
+    r = assert_status(POST(NULL, "/v1/graphs/iso/run/predict?model=iso&nodes=1&output=features&until=2024-01-03"), 200);
+    assert_json(r, "rows.0.opened", "172800");
+    assert_json(r, "rows.0.aggregate_count_2d", "5"); /* two to 0, two from 2 and one from 3 */
+    assert_problem(POST(NULL, "/v1/graphs/iso/run/predict?model=iso&until=2020-01-01"), 422, "invalid_input",
+                   "before 'until'");
+    assert_status(POST(NULL, "/v1/graphs/iso/run/predict?model=iso&answer_filter=0"), 200);
+    assert_status(POST(NULL, "/v1/graphs/iso/run/predict?model=iso&answer_filter=0&output=features"), 200);
+    assert_status(POST(NULL, "/v1/graphs/iso/run/predict?model=iso&answer_filter=0&threshold=0.5"), 200);
+}
+
 static void aggregate_has_windows(void **state) {
     const char *edges = "source,target,time,amount,type\na,b,2024-01-01,1,x\na,b,2024-01-03,2,y\na,c,2024-01-09,4,y\n"
                         "a,c,2024-01-10,8,y\na,c,,16,y\n";
@@ -216,4 +247,5 @@ API_TESTS(API_TEST(it_learns_at_cuts_and_forecasts_from_now), API_TEST(a_later_r
           API_TEST(the_test_period_changes_no_model), API_TEST(numbers_and_classes_are_forecast_too),
           API_TEST(horizons_are_chosen_or_refused_with_counts),
           API_TEST(features_without_a_history_are_named_or_refused), API_TEST(rows_without_a_time_are_counted),
-          API_TEST(positives_alone_need_unlabeled_negative), API_TEST(aggregate_has_windows))
+          API_TEST(positives_alone_need_unlabeled_negative), API_TEST(dates_vectors_and_filters_serve_too),
+          API_TEST(aggregate_has_windows))
