@@ -23,9 +23,13 @@ static void every_link_method_learns_and_is_stored(void **state) {
         trained[i] = run("ring", text_of("link_prediction?method=%s&name=%s&nodes=3&top=5", methods[i], methods[i]));
         assert_true(number_in(assert_status(trained[i], 200), "summary.auc") > 0.85);
     }
-    assert_json(trained[0], "summary.candidates.1.name", "'trees'");
+    assert_json(trained[0], "summary.candidates.0.name", "'linear'");
+    assert_json(trained[0], "summary.candidates.4.name", "'trees_ranker'");
+    assert_true(number_in(trained[0], "summary.hits_at_10.model") > 0.7);
+    assert_true(number_in(trained[0], "summary.hits_at_10.baselines.preferential_attachment") < 0.4);
+    assert_json(trained[0], "summary.hits_at_10.links", "512");
     assert_json(trained[2], "summary.candidates.0.name", "'trees'");
-    assert_json(trained[2], "summary.candidates.0.share", "1");
+    assert_json(trained[2], "summary.candidates.1.name", "'trees_ranker'");
     restart_daemon(SIGTERM, "");
     for (int i = 0; i < 3; i++) {
         assert_same(trained[i], run("ring", text_of("predict?model=%s&nodes=3", methods[i])), "rows");

@@ -1,4 +1,5 @@
 #include "core/learn/tasks/link_prediction.h"
+#include "core/base/notes.h"
 #include "core/catalog/answers.h"
 #include "core/catalog/candidates.h"
 #include "core/catalog/feature_list.h"
@@ -13,6 +14,9 @@ typedef struct {
     const ew_input *in;
     json_t *items;
     ew_result *out;
+    bool named; /* by the user */
+    json_t *network_items;
+    ew_result network_part; /* has the recipe of those that was fitted last */
 } node_items;
 
 static ew_status make_node_features(ew_task *t, void *context, const ew_dataset *d, bool kept, ew_features *x) {
@@ -22,6 +26,51 @@ static ew_status make_node_features(ew_task *t, void *context, const ew_dataset 
     rest.dataset = d;
     EW_TRY(ew_result_open(t, &discarded));
     return ew_features_fit(t, &rest, nodes->items, NULL, kept ? nodes->out : &discarded, x);
+}
+
+/* A result as the networks see it: all that it has, but with their part of the model. */
+static ew_result network_part_of(const ew_result *whole) {
+    ew_result part = *whole;
+    part.model = ew_link_networks_of(whole->model);
+    return part;
+}
+
+static ew_status fit_network_features(ew_task *t, void *context, const ew_dataset *d, bool kept, ew_features *x,
+                                      bool *replayable) {
+    node_items *nodes = context;
+    ew_input rest = *nodes->in;
+    rest.dataset = d;
+    nodes->network_part = network_part_of(nodes->out);
+    if (!kept)
+        EW_TRY(ew_result_open(t, &nodes->network_part));
+    size_t notes = ew_mark_notes(t);
+    EW_TRY(ew_features_fit(t, &rest, nodes->network_items, NULL, &nodes->network_part, x));
+    if (!nodes->named)
+        ew_rewind_notes(t, notes);
+    *replayable = !ew_arbitrary_source(nodes->network_part.provenance);
+    return EW_OK;
+}
+
+/* Its notes would be about graphs that the user never sees. */
+static ew_status replay_network_features(ew_task *t, void *context, const ew_dataset *d, ew_features *x) {
+    const node_items *nodes = context;
+    ew_input other = *nodes->in;
+    other.dataset = d;
+    size_t notes = ew_mark_notes(t);
+    EW_TRY(ew_features_replay(t, &other, &nodes->network_part, NULL, d->nodes.rows, x));
+    ew_rewind_notes(t, notes);
+    return EW_OK;
+}
+
+/* The vector column; or without one, structure, and an embedding that says where in the graph a node is. */
+static ew_status default_network_items(ew_task *t, const ew_input *in, json_t **items) {
+    enum { DIMENSIONS = 96 };
+    const ew_column *vectors = ew_usual_vectors(in);
+    EW_JSON(t, *items,
+            vectors
+                ? json_pack("[s]", vectors->name)
+                : json_pack("[s, {s:s, s:{s:i}}]", EW_AUTO, "algorithm", "fastrp", "params", "dimensions", DIMENSIONS));
+    return EW_OK;
 }
 
 static ew_status default_to_all_metrics(ew_task *t, const ew_input *in) {
@@ -36,8 +85,6 @@ static ew_status default_to_all_metrics(ew_task *t, const ew_input *in) {
 static ew_status read_features(ew_task *t, const ew_input *in, ew_metric_list *metrics, json_t **items) {
     size_t i;
     json_t *item;
-    if (!ew_arg_given(in, "features"))
-        EW_TRY(default_to_all_metrics(t, in));
     if (ew_names_a_job(ew_arg(in, "features")))
         return ew_fail_param(t, EW_INVALID_PARAMETER, "features",
                              "A job cannot be a feature here, for it has seen the test edges. Name its algorithm, as "
@@ -53,6 +100,44 @@ static ew_status read_features(ew_task *t, const ew_input *in, ew_metric_list *m
     return EW_OK;
 }
 
+/* Gives the task its metrics, and the makers of features for those of its candidates that take some. */
+static ew_status choose_features(ew_task *t, const ew_input *in, node_items *nodes, ew_link_task *task) {
+    static const ew_network_features_maker maker = {fit_network_features, replay_network_features};
+    bool high, only_network = task->method == EW_LINK_GRAPHSAGE;
+    EW_TRY(ew_arg_high_effort(t, in, &high));
+    EW_TRY(default_network_items(t, in, &nodes->network_items));
+    if (!nodes->named)
+        EW_TRY(only_network ? ew_arg_record(t, in, "features", json_incref(nodes->network_items))
+                            : default_to_all_metrics(t, in));
+    EW_TRY(read_features(t, in, &task->metrics, &nodes->items));
+    if (only_network && task->metrics.count)
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "features",
+                             "graphsage takes features of nodes, and '%s' is a metric of pairs. To blend networks with "
+                             "metrics, send effort=high in place of 'method'.",
+                             ew_link_metric_name(*task->metrics.at));
+    nodes->network_items = nodes->named ? nodes->items : nodes->network_items;
+    task->node_features = json_array_size(nodes->items) && !only_network ? make_node_features : NULL;
+    task->network_features = only_network || (high && json_array_size(nodes->network_items)) ? &maker : NULL;
+    return high && !task->network_features
+               ? ew_note(t, "No networks were tried, for 'features' names no feature of nodes.")
+               : EW_OK;
+}
+
+static ew_status describe_by_metric(ew_task *t, const double *figures, json_t *object) {
+    json_t *baselines = json_object();
+    EW_TRY(ew_json_set(t, object, "baselines", baselines));
+    for (ew_link_metric m = 0; m < EW_LINK_METRICS; m++)
+        EW_TRY(ew_json_set(t, baselines, ew_link_metric_name(m), ew_json_number(figures[m])));
+    return EW_OK;
+}
+
+static ew_status summarize_hits(ew_task *t, const ew_link_hits *hits, ew_result *out) {
+    json_t *object = json_pack("{s:o, s:I, s:I}", "model", ew_json_number(hits->model), "nodes",
+                               (json_int_t)hits->nodes, "links", (json_int_t)hits->links);
+    EW_TRY(ew_summarize(t, out, "hits_at_10", object));
+    return describe_by_metric(t, hits->baselines, object);
+}
+
 static ew_status describe_scores(ew_task *t, const ew_link_test_scores *scores, json_t *object) {
     EW_TRY(ew_json_set(t, object, "auc", ew_json_number(scores->model.auc)));
     EW_TRY(ew_json_set(t, object, "average_precision", ew_json_number(scores->model.average_precision)));
@@ -60,10 +145,7 @@ static ew_status describe_scores(ew_task *t, const ew_link_test_scores *scores, 
     EW_TRY(ew_summarize_interval(t, &part, "auc", scores->model.intervals.auc));
     EW_TRY(ew_summarize_interval(t, &part, "average_precision", scores->model.intervals.average_precision));
     EW_TRY(ew_summarize_count(t, &part, "counts", EW_TEST, scores->model.positives + scores->model.negatives));
-    json_t *baselines = json_object();
-    EW_TRY(ew_json_set(t, object, "baselines", baselines));
-    for (ew_link_metric m = 0; m < EW_LINK_METRICS; m++)
-        EW_TRY(ew_json_set(t, baselines, ew_link_metric_name(m), ew_json_number(scores->baselines[m])));
+    EW_TRY(describe_by_metric(t, scores->baselines, object));
     return ew_json_set(t, object, "scored_edges", json_integer((json_int_t)scores->links));
 }
 
@@ -75,6 +157,7 @@ static ew_status summarize_part(ew_task *t, const char *key, const ew_link_test_
 
 static ew_status summarize(ew_task *t, const ew_link_evaluation *e, bool timed, ew_result *out) {
     EW_TRY(describe_scores(t, &e->all, out->summary));
+    EW_TRY(summarize_hits(t, &e->hits, out));
     if (timed) {
         EW_TRY(summarize_part(t, "with_history", &e->with_history, out));
         EW_TRY(summarize_part(t, "without_history", &e->without_history, out));
@@ -105,10 +188,11 @@ static ew_status add_links(ew_task *t, const ew_input *in, const ew_link_model *
 }
 
 static ew_status run_link_prediction(ew_task *t, const ew_input *in, ew_result *out) {
-    node_items nodes = {in, .out = out};
+    node_items nodes = {in, .out = out, .named = ew_arg_given(in, "features")};
     ew_link_task task = {in->dataset,
                          in->spec.column,
                          .context = &nodes,
+                         .stored = out->model,
                          .op = ew_arg_choice(in, "operator"),
                          .method = ew_arg_choice(in, "method"),
                          .test = ew_arg_number(in, "test"),
@@ -116,10 +200,9 @@ static ew_status run_link_prediction(ew_task *t, const ew_input *in, ew_result *
     ew_link_model model;
     ew_link_evaluation evaluation;
     EW_TRY(ew_arg_record(t, in, "direction", json_string("undirected"))); /* for the features, which inherit it */
-    EW_TRY(read_features(t, in, &task.metrics, &nodes.items));
+    EW_TRY(choose_features(t, in, &nodes, &task));
     EW_TRY(ew_arg_column(t, in, "time", &task.time));
     task.time_declined = !task.time && ew_arg_given(in, "time");
-    task.node_features = json_array_size(nodes.items) ? make_node_features : NULL;
 
     ew_phases phases = ew_phases_begin(t, 4);
     ew_phase(&phases, NULL, 3); /* it scores three sets of pairs, and the ranking one */
@@ -127,6 +210,7 @@ static ew_status run_link_prediction(ew_task *t, const ew_input *in, ew_result *
     EW_TRY(ew_link_model_save(t, &model, out->model));
     EW_TRY(summarize(t, &evaluation, task.time != NULL, out));
     EW_TRY(ew_summarize_candidates(t, model.fitted.reports, out));
+    EW_TRY(ew_summarize_trials(t, evaluation.trials, out));
     ew_phase(&phases, NULL, 1);
     EW_TRY(add_links(t, in, &model, out));
     ew_phases_end(&phases);
@@ -143,10 +227,18 @@ static ew_status apply_link_prediction(ew_task *t, const ew_input *in, const ew_
     if (!ew_arg_given(in, "pairs") && !ew_arg_given(in, "top"))
         EW_TRY(ew_arg_record(t, in, "top", json_integer(ew_json_integer_at(trained->params, "top"))));
     EW_TRY(ew_link_model_load(t, trained->model, &model));
-    ew_phases phases = ew_phases_begin(t, 1 + ew_link_model_uses_vectors(&model));
+    ew_phases phases = ew_phases_begin(t, 1 + ew_link_model_uses_vectors(&model) + model.networks.count);
     if (ew_link_model_uses_vectors(&model)) {
         ew_phase(&phases, "features", 1);
         EW_TRY(ew_features_replay(t, in, trained, NULL, 0, &model.vectors));
+    }
+    if (model.networks.count) {
+        ew_result part = network_part_of(trained);
+        ew_features x;
+        ew_phase(&phases, "inference", model.networks.count);
+        EW_TRY(ew_recipe_check_graph(t, ew_recipe_of(&part), &trained->dataset, in->dataset));
+        EW_TRY(ew_features_replay(t, in, &part, NULL, in->dataset->nodes.rows, &x));
+        EW_TRY(ew_embed_for_links(t, in->dataset, &x, &model.networks));
     }
     ew_phase(&phases, "ranking", 1);
     EW_TRY(ew_link_model_adapt(t, in->dataset, trained->dataset.nodes.rows, &model));
@@ -165,12 +257,19 @@ EW_ALGORITHM(link_prediction) = {
         "hidden pair. Metrics enter as log(1 + x), with `paths3` in units of 0.01 and `katz` of 10⁻⁹, and `distance` "
         "as 1/d; all ignore direction, so (u, v) and (v, u) score alike. `walk_count` takes 3 steps, and `katz` walks "
         "of up to 6. Algorithms in `features` ignore direction too, unless their own `params` set it.\n\n"
-        "`auto` fits logistic regression and boosted trees to four fifths of those pairs. The other fifth, which is no "
-        "part of the test, stops the fits and weighs them in a blend, of which trees take at most half. Under 2,500 "
-        "edges there are too few for that, "
-        "and `auto` is `linear`. `linear` is logistic regression on all of them; "
-        "if the features are metrics only, and one alone ranks the training pairs better, it is trained on only that "
-        "one, with a note.\n\n"
+        "`linear` is logistic regression on all those pairs; if the features are metrics only, and one alone ranks "
+        "the training pairs better, it is trained on only that one, with a note. `auto` starts from that regression, "
+        "and tries a tuned one, boosted trees, and a `ranker` of each kind, which learns to tell a node's hidden links "
+        "from its other candidates. Nodes that hold a fifth of the hidden links are set apart, and a candidate gets a "
+        "share only if it improves their ranking, without clearly lowering the AUC, the hits in each node's best ten "
+        "or the "
+        "average precision among their candidates. Under 2,500 edges there are too few for that, and `auto` is "
+        "`linear`. `trees` blends only the two kinds of trees.\n\n"
+        "`graphsage` embeds each node with two layers, and scores a pair by a product of its two embeddings. It takes "
+        "the vector column `features`, or without one `auto` and `fastrp`, and no metrics. It learns in up to ten "
+        "rounds, each of which hides its links from the messages and from the features, and it needs 200 edges. "
+        "`effort=high` searches among GraphSAGE and GCN networks on the same features, and offers the best three to "
+        "the blend of `auto`. That helps most where nodes have features.\n\n"
         "Training is done twice. First the share `test` of the pairs is removed, with all their repeats, and the model "
         "trained without them is scored on them: that gives the summary. Then the whole graph trains the model that is "
         "kept. A `{\"job\"}` feature has seen the test edges, and is refused.\n\n"
@@ -195,8 +294,10 @@ EW_ALGORITHM(link_prediction) = {
              "Metrics of `link_scores`, and features of nodes: columns, algorithms' names or `{\"algorithm\", "
              "\"params\"}`. The default is all metrics.",
              .choices = EW_LINK_METRIC_TABLE(AS_CHOICE) EW_STRUCTURE, .list = true},
-            {"method", EW_PARAM_TEXT, "Logistic regression, boosted trees, or with `auto` a blend of those that help.",
-             .default_value = "auto", .choices = "auto|linear|trees"},
+            {"method", EW_PARAM_TEXT,
+             "Logistic regression, boosted trees, a network, or with `auto` a blend of the first two.",
+             .default_value = "auto", .choices = "auto|linear|trees|graphsage"},
+            EW_EFFORT_PARAM,
             {"operator", EW_PARAM_TEXT,
              "How two nodes' features a and b become the pair's: ab, (a + b)/2, the size of a − b, or its square.",
              .default_value = "hadamard", .choices = "hadamard|average|l1|l2"},
@@ -220,9 +321,12 @@ EW_ALGORITHM(link_prediction) = {
             {"intervals", "object", "For each of those two, by name, its 95% interval as `[low, high]`."},
             {"counts", "object", "In `test`, how many pairs the figures rest on: `scored_edges` and their non-edges."},
             {"baselines", "object", "Each metric's own AUC on the same pairs."},
+            {"hits_at_10", "object",
+             "In `model`, the share of test edges that are among their node's ten best links; in `baselines`, the same "
+             "if each metric ranks the node's shortlist. It is taken on the test `links` of a sample of `nodes`."},
             {"candidates", "list",
              "Each candidate's `name`, `method`, `score` (the share of the held-out loss that "
-             "it removes by itself) and `share` of the model that is kept."},
+             "it removes by itself; for a ranker, among candidates) and `share` of the model that is kept."},
             {"train_edges", "integer", "Pairs that the tested model could see."},
             {"test_edges", "integer", "Pairs that were held out."},
             {"scored_edges", "integer", "Those that the figures come from: all, or a sample."},

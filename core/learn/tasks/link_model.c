@@ -8,7 +8,6 @@
 #include "core/learn/model/stored_scaling.h"
 
 enum { CELLS_A_BATCH = 1 << 22, MIN_A_BATCH = 1 << 12 };
-enum { ONE_VALIDATION_PAIR_IN = 5, MAX_FITTED_CELLS = 1 << 22, MIN_FITTED_ROWS = 1 << 12 };
 
 /* Stored models depend on these. */
 enum { WALK_STEPS = 3, KATZ_LENGTH = 6 };
@@ -44,7 +43,8 @@ ew_status ew_measure_pairs(ew_task *t, const ew_link_setup *s, const ew_link_mod
     for (uint32_t i = 0; i < model->metrics.count; i++)
         EW_NEW(t, measures->of[model->metrics.at[i]], pairs.count);
     ew_scope scope = ew_scope_open(t);
-    EW_TRY(ew_link_scores(t, s, &measures->pairs, measures->of));
+    if (model->metrics.count && pairs.count)
+        EW_TRY(ew_link_scores(t, s, &measures->pairs, measures->of));
     ew_scope_close(t, scope);
     for (int m = 0; m < EW_LINK_METRICS; m++) {
         double *x = measures->of[m], unit = m == EW_KATZ     ? KATZ_UNIT
@@ -72,95 +72,65 @@ static ew_status columns_of(ew_task *t, const ew_link_model *model, const ew_pai
     return ew_table_add(t, table, paired);
 }
 
-/* The links are of class 1 and the other pairs of class 0. With `validate`, every fifth is a validation row. */
-static ew_status examples_of(ew_task *t, size_t count, size_t links, bool validate, ew_examples *e) {
+ew_status ew_link_features(ew_task *t, const ew_link_model *model, const ew_pair_measures *measures, size_t first,
+                           size_t count, ew_features *x) {
+    ew_table columns;
+    EW_TRY(columns_of(t, model, measures, first, count, &columns));
+    return ew_scaling_apply(t, &model->scaling, &columns, x);
+}
+
+ew_status ew_link_scaling_fit(ew_task *t, ew_link_model *model, const ew_pair_measures *measures, ew_features *x) {
+    ew_table columns;
+    EW_TRY(columns_of(t, model, measures, 0, measures->pairs.count, &columns));
+    EW_TRY(ew_scaling_fit(t, &columns, EW_SCALE_STANDARD, &model->scaling));
+    return ew_scaling_apply(t, &model->scaling, &columns, x);
+}
+
+ew_status ew_link_pair_examples(ew_task *t, size_t count, size_t links, ew_examples *e) {
     uint32_t *class_of;
-    *e = (ew_examples){0};
+    *e = (ew_examples){.train.count = count};
     EW_NEW(t, class_of, count);
     EW_NEW(t, e->train.items, count);
-    EW_NEW(t, e->val.items, count);
     for (size_t i = 0; i < count; i++) {
-        ew_row_list *rows = validate && i % ONE_VALIDATION_PAIR_IN == 0 ? &e->val : &e->train;
-        rows->items[rows->count++] = (uint32_t)i;
+        e->train.items[i] = (uint32_t)i;
         class_of[i] = i < links;
     }
     return ew_labels_from(t, class_of, count, 2, &e->labels);
 }
 
-static ew_status fit_linear(ew_task *t, const ew_features *x, const ew_examples *e, ew_fitted_ensemble *fitted) {
+ew_status ew_link_plain_fit(ew_task *t, const ew_features *x, size_t links, ew_fitted_ensemble *fitted) {
+    ew_examples examples;
     ew_matrix coefficients;
+    EW_TRY(ew_link_pair_examples(t, x->rows, links, &examples));
     *fitted = (ew_fitted_ensemble){.reports.count = 1};
     EW_NEW(t, fitted->reports.items, 1);
     *fitted->reports.items = (ew_candidate_report){ew_matrix_candidates, NAN, 1};
-    EW_TRY(ew_linear_fit(t, x, e, &(double){1}, &coefficients));
+    EW_TRY(ew_linear_fit(t, x, &examples, &(double){1}, &coefficients));
     return ew_matrix_ensemble_of_linear(t, coefficients, &fitted->blend);
 }
 
-/* Trees give all the likeliest pairs nearly one score. That costs the loss nothing, but it is among those pairs that
- * users want an order. So a blend that leans on trees is mixed with a linear model, until that has half the weight. */
-static ew_status balance_with_linear(ew_task *t, const ew_features *x, const ew_examples *e,
-                                     ew_fitted_ensemble *fitted) {
-    ew_candidate_report *reports = fitted->reports.items;
-    ew_ensemble *blend = &fitted->blend;
-    if (fitted->reports.count < 2 || reports[1].share <= 0.5)
-        return EW_OK;
-    double kept = 0.5 / reports[1].share;
-    ew_fitted_ensemble linear;
-    ew_member *members;
-    EW_TRY(fit_linear(t, x, e, &linear));
-    assert(linear.blend.count == 1 && linear.blend.members);
-    linear.blend.members->name = "balance"; /* members are stored by name, and the blend may have a "linear" */
-    EW_NEW(t, members, blend->count + 1);
-    for (unsigned i = 0; i <= blend->count; i++) {
-        members[i] = i < blend->count ? blend->members[i] : *linear.blend.members;
-        members[i].weight *= i < blend->count ? kept : 1 - kept;
-    }
-    *blend = (ew_ensemble){members, blend->count + 1, blend->bias};
-    *blend->bias.values *= (float)kept;
-    reports[0].share = reports[1].share = 0.5;
-    return EW_OK;
-}
-
-/* Trees take time for every cell in every round, so of pairs with wide vectors they get only a sample. */
-static ew_status fit_blend(ew_task *t, const ew_features *x, ew_examples *e, ew_link_method method, uint64_t seed,
-                           ew_fitted_ensemble *fitted) {
-    size_t width = x->is_sparse ? x->sparse.offsets[x->rows] / x->rows + 1 : x->columns;
-    unsigned first = method == EW_LINK_TREES;
-    EW_TRY(ew_sample_rows(t, e->train, &e->labels, EW_MAX(MAX_FITTED_CELLS / width, MIN_FITTED_ROWS), seed, &e->train));
-    EW_TRY(ew_matrix_ensemble_fit(t, x, e, ew_matrix_candidates + first, 2 - first, seed, fitted, NULL));
-    return balance_with_linear(t, x, e, fitted);
-}
-
-static ew_status fit(ew_task *t, ew_link_model *model, const ew_pair_measures *measures, size_t links,
-                     ew_link_method method, uint64_t seed) {
-    ew_table columns;
+static ew_status fit_linear(ew_task *t, ew_link_model *model, const ew_pair_measures *measures, size_t links) {
     ew_features x;
-    ew_examples examples;
-    EW_TRY(columns_of(t, model, measures, 0, measures->pairs.count, &columns));
-    EW_TRY(ew_scaling_fit(t, &columns, EW_SCALE_STANDARD, &model->scaling));
-    EW_TRY(ew_scaling_apply(t, &model->scaling, &columns, &x));
-    EW_TRY(examples_of(t, x.rows, links, method != EW_LINK_LINEAR, &examples));
-    return method == EW_LINK_LINEAR ? fit_linear(t, &x, &examples, &model->fitted)
-                                    : fit_blend(t, &x, &examples, method, seed, &model->fitted);
+    EW_TRY(ew_link_scaling_fit(t, model, measures, &x));
+    return ew_link_plain_fit(t, &x, links, &model->fitted);
 }
 
 /* In batches, for the vectors of all pairs may be far larger than the graph. */
 ew_status ew_link_model_score(ew_task *t, const ew_link_model *model, const ew_pair_measures *measures, double **odds) {
-    size_t count = measures->pairs.count, batch = EW_MAX(CELLS_A_BATCH / model->scaling.width, MIN_A_BATCH);
-    EW_NEW(t, *odds, count);
-    for (size_t first = 0; first < count; first += batch) {
+    const ew_pairs *pairs = &measures->pairs;
+    size_t batch = EW_MAX(CELLS_A_BATCH / EW_MAX(model->scaling.width, 1), MIN_A_BATCH);
+    EW_NEW(t, *odds, pairs->count);
+    for (size_t first = 0; model->fitted.blend.count && first < pairs->count; first += batch) {
         ew_scope scope = ew_scope_open(t);
-        ew_table columns;
         ew_features x;
         ew_matrix logits;
-        EW_TRY(columns_of(t, model, measures, first, EW_MIN(batch, count - first), &columns));
-        EW_TRY(ew_scaling_apply(t, &model->scaling, &columns, &x));
+        EW_TRY(ew_link_features(t, model, measures, first, EW_MIN(batch, pairs->count - first), &x));
         EW_TRY(ew_matrix_ensemble_apply(t, &model->fitted.blend, &x, &logits));
         for (size_t i = 0; i < logits.rows; i++)
             (*odds)[first + i] = logits.values[i];
         ew_scope_close(t, scope);
     }
-    return EW_OK;
+    return ew_add_network_odds(t, &model->networks, pairs->sources, pairs->targets, pairs->count, *odds);
 }
 
 ew_status ew_rank_links(ew_task *t, const double *scores, size_t count, size_t links, ew_ranking *ranking) {
@@ -187,23 +157,25 @@ static ew_status find_better_metric(ew_task *t, const ew_link_model *model, cons
     return EW_OK;
 }
 
-ew_status ew_link_model_fit(ew_task *t, ew_link_model *model, const ew_pair_measures *measures, size_t links,
-                            ew_link_method method, uint64_t seed) {
+ew_status ew_link_linear_fit(ew_task *t, ew_link_model *model, const ew_pair_measures *measures, size_t links) {
     assert(links <= measures->pairs.count);
     int better = -1;
-    EW_TRY(fit(t, model, measures, links, method, seed));
-    if (method == EW_LINK_LINEAR && model->vectors.columns == 0 && model->metrics.count > 1)
+    EW_TRY(fit_linear(t, model, measures, links));
+    if (model->vectors.columns == 0 && model->metrics.count > 1)
         EW_TRY(find_better_metric(t, model, measures, links, &better));
     if (better < 0)
         return EW_OK;
     model->metrics = (ew_metric_list){1, {better}};
-    EW_TRY(fit(t, model, measures, links, method, seed));
+    EW_TRY(fit_linear(t, model, measures, links));
     return ew_note(t, "A model uses only %s, which ranked its training pairs better than all the metrics together.",
                    ew_link_metric_name(better));
 }
 
 ew_status ew_link_model_save(ew_task *t, const ew_link_model *model, ew_model stored) {
     ew_string_list names = {0};
+    EW_TRY(ew_link_networks_save(t, &model->networks));
+    if (model->fitted.blend.count == 0)
+        return EW_OK;
     for (uint32_t i = 0; i < model->metrics.count; i++)
         EW_TRY(ew_list_string(t, &names, ew_text_of(ew_link_metric_name(model->metrics.at[i]))));
     EW_TRY(ew_model_put_strings(t, stored, "metrics", ew_listed(&names)));
@@ -231,6 +203,9 @@ ew_status ew_link_model_load(ew_task *t, ew_model stored, ew_link_model *model) 
     int64_t effort, digits;
     int op;
     *model = (ew_link_model){0};
+    EW_TRY(ew_link_networks_load(t, ew_link_networks_of(stored), &model->networks));
+    if (model->networks.count && !ew_model_has(stored, "metrics"))
+        return EW_OK;
     EW_TRY(load_metrics(t, stored, &model->metrics));
     EW_TRY(ew_model_get_choice(t, stored, "operator", operator_names, EW_COUNT(operator_names), &op));
     EW_TRY(ew_model_get_integer(t, stored, "effort", 0, UINT32_MAX, &effort));

@@ -3,20 +3,34 @@
 #include <assert.h>
 
 #include "core/base/random.h"
+#include "core/learn/tasks/link_blend.h"
+#include "core/learn/tasks/link_ranking.h"
 
 enum {
     MIN_PAIRS = 10,
     MIN_TRAINING_PAIRS = 5,
     MIN_PAIRS_TO_BLEND = 2500, /* which leaves a hundred examples to blend by */
-    MAX_EXAMPLES = 50000,      /* links, in training and in the test */
-    EFFORT = 1024,             /* see ew_link_setup */
-    PATHS_DIGITS = 2,          /* see ew_link_model */
-    FAR_LARGER = 2,            /* times the nodes of the training */
+    MIN_PAIRS_FOR_NETWORKS = 200,
+    ENOUGH_NETWORK_LINKS = 40000,
+    TEST_CANDIDATES = 1 << 16,
+    MAX_TRAINING_LIST = 200, /* candidates of a node */
+    MAX_EXAMPLES = 50000,    /* links, in training and in the test */
+    EFFORT = 1024,           /* see ew_link_setup */
+    PATHS_DIGITS = 2,        /* see ew_link_model */
+    FAR_LARGER = 2,          /* times the nodes of the training */
 };
 
-enum { TEST_PAIRS, TEST_NON_EDGES, TRAINING_PAIRS, TRAINING_NON_EDGES, FITTING }; /* random streams */
+enum {
+    TEST_PAIRS,
+    TEST_NON_EDGES,
+    TRAINING_PAIRS,
+    TRAINING_NON_EDGES,
+    FITTING,
+    CONTESTANTS,
+    ROUNDS
+}; /* random streams */
 
-static const double HIDDEN_SHARE = 0.1;
+static const double HIDDEN_SHARE = 0.1, ROUND_SHARE = 0.15;
 
 /* Nodes times edges, past which metrics of paths are estimated around each pair. */
 static const double MAX_EXACT_WORK = 1e8;
@@ -27,6 +41,11 @@ static size_t pairs_in(const ew_graph *g) {
 
 static size_t share_of(double share, const ew_graph *g) {
     return (size_t)fmax(1, round(share * (double)pairs_in(g)));
+}
+
+/* For progress: about how long a fit takes, where scoring a set of pairs takes 1. */
+static double weight_of_fit(const ew_link_task *task) {
+    return task->network_features ? 20 : task->method == EW_LINK_LINEAR ? 1 : 3;
 }
 
 static ew_status bound_effort(ew_task *t, const ew_graph *g, ew_link_model *model) {
@@ -52,31 +71,106 @@ static ew_status draw_examples(ew_task *t, const ew_link_task *task, const ew_gr
                                     : EW_OK;
 }
 
-/* The metrics of the examples, on the graph that lacks them. */
-static ew_status measure(ew_task *t, const ew_link_task *task, const ew_link_model *model, const ew_link_holdout *h,
-                         ew_pair_measures *measures) {
-    ew_link_setup s = ew_link_model_setup(model, &h->rest, task->weight);
-    return ew_measure_pairs(t, &s, model, ew_held_pairs(h), measures);
+/* Hides another share of the links of `d` from networks, with all else that a round needs. `g` is the graph from which
+ * non-edges are drawn. */
+static ew_status add_round(ew_task *t, const ew_link_task *task, const ew_dataset *d, const ew_graph *g, int stream,
+                           ew_link_round *round) {
+    const ew_graph *before;
+    const ew_link_types *types;
+    ew_link_holdout *h;
+    uint64_t seed = ew_subseed(task->seed, stream);
+    EW_NEW(t, h, 1);
+    EW_TRY(ew_link_graph(t, d, &before));
+    EW_TRY(ew_link_types_of(t, task->dataset, &types));
+    EW_TRY(ew_hide_at_random(t, d, before, share_of(ROUND_SHARE, before), seed, h));
+    EW_TRY(ew_draw_non_edges(t, g, types, NULL, ew_subseed(seed, 1), h));
+    *round = (ew_link_round){.sources = h->sources, h->targets};
+    EW_TRY(ew_link_graph(t, &h->rest, &round->graph));
+    EW_TRY(ew_link_pair_examples(t, h->count, h->hidden, &round->examples));
+    return task->network_features->replay(t, task->context, &h->rest, &round->x);
+}
+
+/* The first round has the hidden pairs that all candidates learn from. A network needs more than a small graph's tenth,
+ * so further rounds hide other pairs too. The validation links are missing from them all. */
+static ew_status train_networks(ew_task *t, const ew_link_task *task, const ew_link_contest *c,
+                                const ew_link_holdout *h, const ew_examples *e, bool kept, ew_network_trials *trials) {
+    ew_link_round *rounds;
+    bool replayable;
+    if (e->val.count == 0)
+        return ew_fail(t, EW_UNDEFINED, "The graph is so dense that no pairs can be spared to stop a network by.");
+    EW_NEW(t, rounds, EW_LINK_STEPS);
+    ew_link_network_inputs inputs = {&h->rest, rounds, 1, task->method == EW_LINK_AUTO,
+                                     ew_subseed(task->seed, FITTING)};
+    *rounds = (ew_link_round){c->past, .sources = h->sources, h->targets, *e};
+    ew_phases phases = ew_phases_begin(t, 5 * EW_LINK_STEPS);
+    ew_phase(&phases, "features", 1);
+    EW_TRY(task->network_features->fit(t, task->context, &h->rest, kept, &rounds->x, &replayable));
+    for (; replayable && inputs.count < EW_LINK_STEPS && inputs.count * h->hidden < ENOUGH_NETWORK_LINKS;
+         inputs.count++) {
+        ew_phase(&phases, "features", 1);
+        EW_TRY(add_round(t, task, &h->rest, c->whole, ROUNDS + (int)inputs.count, rounds + inputs.count));
+    }
+    ew_phase(&phases, "networks", 5 * EW_LINK_STEPS - inputs.count);
+    EW_TRY(ew_train_link_networks(t, &inputs, trials));
+    ew_phases_end(&phases);
+    return EW_OK;
+}
+
+/* The networks that were kept pass messages on the whole of the task's graph. */
+static ew_status embed(ew_task *t, const ew_link_task *task, ew_link_networks *networks) {
+    ew_features x;
+    EW_TRY(task->network_features->replay(t, task->context, task->dataset, &x));
+    return ew_embed_for_links(t, task->dataset, &x, networks);
+}
+
+static ew_status fit_blend(ew_task *t, const ew_link_task *task, ew_link_contest *c, const ew_link_holdout *h,
+                           bool kept, ew_link_model *model, ew_network_trials *trials) {
+    ew_link_examples examples;
+    double networks = task->network_features ? 20 : 0;
+    if (task->method != EW_LINK_GRAPHSAGE && pairs_in(c->whole) >= MIN_PAIRS_TO_BLEND / 2)
+        c->length = EW_MIN(ew_shortlist_length(c->past), MAX_TRAINING_LIST);
+    ew_phases phases = ew_phases_begin(t, 2 + networks);
+    ew_phase(&phases, NULL, 1);
+    EW_TRY(ew_make_link_examples(t, c, model, h, ew_subseed(task->seed, CONTESTANTS), &examples));
+    ew_phase(&phases, NULL, networks);
+    if (task->network_features)
+        EW_TRY(train_networks(t, task, c, h, &examples.drawn, kept, trials));
+    ew_phase(&phases, NULL, 1);
+    model->networks.stored = ew_link_networks_of(task->stored);
+    if (!kept)
+        EW_TRY(ew_model_new(t, EW_MODEL_VERSION, &model->networks.stored));
+    EW_TRY(ew_link_blend_fit(t, model, &examples, task->method, *trials, ew_subseed(task->seed, FITTING)));
+    ew_phases_end(&phases);
+    return task->network_features && model->networks.count ? embed(t, task, &model->networks) : EW_OK;
+}
+
+static ew_status fit_linear(ew_task *t, const ew_link_setup *s, const ew_link_holdout *h, ew_link_model *model) {
+    ew_pair_measures measures;
+    EW_TRY(ew_measure_pairs(t, s, model, ew_held_pairs(h), &measures));
+    return ew_link_linear_fit(t, model, &measures, h->hidden);
 }
 
 /* The one routine that trains. Every feature of the hidden pairs is computed on a dataset that lacks them. */
-static ew_status fit(ew_task *t, const ew_link_task *task, bool kept, ew_link_model *model) {
+static ew_status fit(ew_task *t, const ew_link_task *task, bool kept, ew_link_model *model, ew_network_trials *trials) {
     const ew_graph *g;
-    ew_link_holdout h;
-    ew_pair_measures measures;
+    ew_link_holdout *h;
     uint64_t seed = ew_subseed(task->seed, TRAINING_PAIRS);
+    EW_NEW(t, h, 1);
     EW_TRY(ew_link_graph(t, task->dataset, &g));
-    EW_TRY(ew_hide_at_random(t, task->dataset, g, share_of(HIDDEN_SHARE, g), seed, &h));
-    EW_TRY(draw_examples(t, task, g, g, TRAINING_NON_EDGES, &h));
+    EW_TRY(ew_hide_at_random(t, task->dataset, g, share_of(HIDDEN_SHARE, g), seed, h));
+    EW_TRY(draw_examples(t, task, g, g, TRAINING_NON_EDGES, h));
+    ew_link_contest contest = {ew_link_model_setup(model, &h->rest, task->weight), .whole = g};
+    EW_TRY(ew_link_graph(t, &h->rest, &contest.past));
     ew_phases phases = ew_phases_begin(t, task->node_features ? 2 : 1);
     if (task->node_features) {
         ew_phase(&phases, "features", 1);
-        EW_TRY(task->node_features(t, task->context, &h.rest, kept, &model->vectors));
+        EW_TRY(task->node_features(t, task->context, &h->rest, kept, &model->vectors));
     }
     ew_phase(&phases, NULL, 1);
-    EW_TRY(measure(t, task, model, &h, &measures));
+    EW_TRY(task->method == EW_LINK_LINEAR ? fit_linear(t, &contest.setup, h, model)
+                                          : fit_blend(t, task, &contest, h, kept, model, trials));
     ew_phases_end(&phases);
-    return ew_link_model_fit(t, model, &measures, h.hidden, task->method, ew_subseed(task->seed, FITTING));
+    return EW_OK;
 }
 
 static ew_status note_unused_time(ew_task *t, const ew_link_task *task) {
@@ -158,6 +252,27 @@ static ew_status score_by_history(ew_task *t, const test_set *test, const ew_gra
                    e->without_history.links, h->hidden);
 }
 
+/* `baselines` is the model with every metric. */
+static ew_status count_test_hits(ew_task *t, const ew_link_contest *c, const ew_link_model *model,
+                                 const ew_link_model *baselines, uint64_t seed, ew_link_hits *hits) {
+    ew_row_list nodes;
+    ew_link_lists lists;
+    double *odds;
+    EW_TRY(ew_shuffle_contestants(t, c, seed, &nodes));
+    EW_TRY(ew_count_contestants(t, c, nodes, TEST_CANDIDATES, &nodes.count));
+    EW_TRY(ew_list_candidates(t, c, baselines, nodes, &lists));
+    EW_TRY(ew_link_model_score(t, model, &lists.measures, &odds));
+    *hits = (ew_link_hits){.nodes = nodes.count};
+    for (size_t i = 0; i < nodes.count; i++)
+        hits->links += ew_held_links_of(c, nodes.items[i]);
+    double links = hits->links ? (double)hits->links : NAN;
+    hits->model = ew_count_hits(lists.pairs.sources, lists.is_link, odds, lists.pairs.count) / links;
+    for (ew_link_metric m = 0; m < EW_LINK_METRICS; m++)
+        hits->baselines[m] =
+            ew_count_hits(lists.pairs.sources, lists.is_link, lists.measures.of[m], lists.pairs.count) / links;
+    return EW_OK;
+}
+
 /* Trains a copy of the model, which never sees the test pairs, and scores it on them. */
 static ew_status evaluate(ew_task *t, const ew_link_task *task, const ew_graph *g, ew_link_model model,
                           ew_link_evaluation *e) {
@@ -173,13 +288,16 @@ static ew_status evaluate(ew_task *t, const ew_link_task *task, const ew_graph *
     if (h->hidden < e->test_edges)
         EW_TRY(ew_note(t, "The figures come from a sample of %zu of the %zu test edges.", h->hidden, e->test_edges));
 
-    ew_phases phases = ew_phases_begin(t, 2);
-    ew_phase(&phases, NULL, 1);
-    EW_TRY(fit(t, &rest, false, &model));
+    ew_phases phases = ew_phases_begin(t, 2 + weight_of_fit(task));
+    ew_phase(&phases, NULL, weight_of_fit(task));
+    EW_TRY(fit(t, &rest, false, &model, &(ew_network_trials){0}));
     ew_phase(&phases, NULL, 1);
     ew_link_model baselines = model;
     baselines.metrics = ew_all_link_metrics();
-    EW_TRY(measure(t, task, &baselines, h, &test.measures));
+    ew_link_contest contest = {ew_link_model_setup(&model, &h->rest, task->weight), past, g, ew_shortlist_length(past)};
+    EW_TRY(ew_measure_pairs(t, &contest.setup, &baselines, ew_held_pairs(h), &test.measures));
+    ew_phase(&phases, NULL, 1);
+    EW_TRY(count_test_hits(t, &contest, &model, &baselines, ew_subseed(task->seed, CONTESTANTS), &e->hits));
     ew_phases_end(&phases);
     EW_TRY(ew_link_model_score(t, &model, &test.measures, &test.odds));
     EW_TRY(score_chosen(t, &test, NULL, &e->all));
@@ -191,8 +309,26 @@ static ew_status evaluate(ew_task *t, const ew_link_task *task, const ew_graph *
     return task->time ? score_by_history(t, &test, past, e) : EW_OK;
 }
 
+/* Chooses what a graph of so many pairs can afford to hold out for. */
+static ew_status settle_method(ew_task *t, size_t pairs, ew_link_task *task) {
+    if (task->method == EW_LINK_GRAPHSAGE && pairs < MIN_PAIRS_FOR_NETWORKS)
+        return ew_fail_param(t, EW_UNDEFINED, "method",
+                             "The graph is too small to train a network on: it has %zu edges, and %d are needed. Leave "
+                             "out 'method'.",
+                             pairs, MIN_PAIRS_FOR_NETWORKS);
+    if (task->method != EW_LINK_AUTO || pairs >= MIN_PAIRS_TO_BLEND)
+        return EW_OK;
+    if (task->network_features)
+        EW_TRY(ew_note(t, "No networks were tried, for under %d edges there are too few to judge them by.",
+                       MIN_PAIRS_TO_BLEND));
+    task->method = EW_LINK_LINEAR;
+    task->network_features = NULL;
+    return EW_OK;
+}
+
 ew_status ew_link_train(ew_task *t, const ew_link_task *task, ew_link_model *model, ew_link_evaluation *evaluation) {
-    assert(task->metrics.count > 0 || task->node_features);
+    assert(task->metrics.count > 0 || task->node_features || task->method == EW_LINK_GRAPHSAGE);
+    assert(task->network_features || task->method != EW_LINK_GRAPHSAGE);
     assert(task->test > 0 && task->test < 1);
     const ew_graph *g;
     *model = (ew_link_model){.op = task->op, .paths_digits = PATHS_DIGITS};
@@ -207,16 +343,15 @@ ew_status ew_link_train(ew_task *t, const ew_link_task *task, ew_link_model *mod
                        pairs_in(g), MIN_PAIRS);
     EW_TRY(bound_effort(t, g, model));
     ew_link_task settled = *task;
-    if (task->method == EW_LINK_AUTO && pairs_in(g) < MIN_PAIRS_TO_BLEND)
-        settled.method = EW_LINK_LINEAR;
+    EW_TRY(settle_method(t, pairs_in(g), &settled));
 
-    ew_phases phases = ew_phases_begin(t, 3); /* the evaluation both trains and tests */
-    ew_phase(&phases, "evaluation", 2);
+    ew_phases phases = ew_phases_begin(t, 2 + 2 * weight_of_fit(&settled));
+    ew_phase(&phases, "evaluation", 2 + weight_of_fit(&settled));
     ew_scope scope = ew_scope_open(t);
     EW_TRY(evaluate(t, &settled, g, *model, evaluation));
     ew_scope_close(t, scope);
-    ew_phase(&phases, "training", 1);
-    EW_TRY(fit(t, &settled, true, model));
+    ew_phase(&phases, "training", weight_of_fit(&settled));
+    EW_TRY(fit(t, &settled, true, model, &evaluation->trials));
     ew_phases_end(&phases);
     return EW_OK;
 }
@@ -224,5 +359,5 @@ ew_status ew_link_train(ew_task *t, const ew_link_task *task, ew_link_model *mod
 ew_status ew_link_model_adapt(ew_task *t, const ew_dataset *d, size_t trained_nodes, ew_link_model *model) {
     const ew_graph *g;
     EW_TRY(ew_link_graph(t, d, &g));
-    return g->n > FAR_LARGER * trained_nodes ? bound_effort(t, g, model) : EW_OK;
+    return model->metrics.count && g->n > FAR_LARGER * trained_nodes ? bound_effort(t, g, model) : EW_OK;
 }

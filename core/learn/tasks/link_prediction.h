@@ -15,12 +15,21 @@
  * they are for the model that is kept, and not for the one that is tested. */
 typedef ew_status ew_node_features_maker(ew_task *t, void *context, const ew_dataset *d, bool kept, ew_features *x);
 
+/* The same for networks. Features that were fitted on one graph are replayed on others. */
+typedef struct {
+    /* Sets *replayable unless replayed features would still show the edges that they were fitted on. */
+    ew_status (*fit)(ew_task *t, void *context, const ew_dataset *d, bool kept, ew_features *x, bool *replayable);
+    ew_status (*replay)(ew_task *t, void *context, const ew_dataset *d, ew_features *x);
+} ew_network_features_maker;
+
 typedef struct {
     const ew_dataset *dataset;
     const char *weight; /* the edge column for Katz, or NULL */
     ew_metric_list metrics;
-    ew_node_features_maker *node_features; /* or NULL */
-    void *context;                         /* for that */
+    ew_node_features_maker *node_features;             /* or NULL */
+    const ew_network_features_maker *network_features; /* NULL if no network is to be trained */
+    void *context;                                     /* for those */
+    ew_model stored;                                   /* receives the networks of the model that is kept */
     ew_pair_operator op;
     ew_link_method method;
     double test;           /* the share of the pairs to test on */
@@ -36,11 +45,19 @@ typedef struct {
     size_t links;
 } ew_link_test_scores;
 
+/* The share of some nodes' test links that are among the node's best ten candidates; NaN if there are no such links. */
+typedef struct {
+    double model, baselines[EW_LINK_METRICS];
+    size_t nodes, links;
+} ew_link_hits;
+
 typedef struct {
     ew_link_test_scores all;
+    ew_link_hits hits;
     /* Only with `time`: the pairs whose ends both had an edge before the test period, and the others. */
     ew_link_test_scores with_history, without_history;
     size_t train_edges, test_edges;
+    ew_network_trials trials; /* of the model that is kept */
 } ew_link_evaluation;
 
 /* Errors: EW_UNDEFINED if the graph is too small or too dense to split. */

@@ -40,13 +40,17 @@ static uint32_t max_row_of(const ew_graph *g, ew_link_metric metric, double sour
     return sources * entries <= reads ? 0 : (uint32_t)fmin(metric == EW_PATHS3 ? sqrt(each) : each, g->n);
 }
 
+size_t ew_shortlist_length(const ew_graph *g) {
+    return EW_MAX(LISTED_SHORTLIST / EW_MAX(g->n, 1), MIN_LISTED);
+}
+
 /* A graph too large to take a few candidates from every node gives its best overall. */
 static shortlist shortlist_of(const ew_graph *g, ew_link_metric metric, const ew_node *nodes, size_t count,
                               size_t top) {
     size_t n = EW_MAX(g->n, 1);
     shortlist s = {{metric, .nodes = nodes, .count = count, .overall = !nodes && n > SHORTLIST / 2}, .lists = 1};
     if (nodes) {
-        s.always = EW_MAX(LISTED_SHORTLIST / n, MIN_LISTED);
+        s.always = ew_shortlist_length(g);
     } else if (s.query.overall) {
         s.always = MIN_OVERALL;
     } else {
@@ -56,6 +60,18 @@ static shortlist shortlist_of(const ew_graph *g, ew_link_metric metric, const ew
     s.query.top = s.always + SPARE * (top - 1) / s.lists;
     s.query.max_row = max_row_of(g, metric, (double)(nodes ? EW_MIN(n, USUAL_SOURCES) : n));
     return s;
+}
+
+ew_status ew_link_shortlists(ew_task *t, const ew_link_setup *s, const ew_node *nodes, size_t count, size_t length,
+                             ew_candidates *found) {
+    assert(nodes && length > 0);
+    const ew_link_types *types;
+    const ew_graph *g;
+    EW_TRY(ew_link_types_of(t, s->dataset, &types));
+    EW_TRY(ew_link_graph(t, s->dataset, &g));
+    ew_candidate_query query = shortlist_of(g, ew_usual_candidate_metric(types), nodes, count, 1).query;
+    query.top = length;
+    return ew_link_candidates(t, s, &query, found);
 }
 
 /* Sets each candidate's first rank: the highest, counting from 0, that it competes for. */

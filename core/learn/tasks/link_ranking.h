@@ -12,6 +12,11 @@
 ew_status ew_recommend(ew_task *t, const ew_link_setup *s, const ew_link_model *model, const ew_node *nodes,
                        size_t count, const uint8_t *targets, size_t top, ew_candidates *best);
 
+/* How many candidates of a listed node compete for its first rank; and the best `length` of each node's, unranked. */
+size_t ew_shortlist_length(const ew_graph *g);
+ew_status ew_link_shortlists(ew_task *t, const ew_link_setup *s, const ew_node *nodes, size_t count, size_t length,
+                             ew_candidates *found);
+
 /* Sets pairs->scores to probabilities. The model has seen only pairs that could be links and were not, and would answer
  * at random for others; so an edge gets 1, and a loop, or a pair of types that no edge joins, 0. */
 ew_status ew_score_given_pairs(ew_task *t, const ew_link_setup *s, const ew_link_model *model, ew_candidates *pairs);
