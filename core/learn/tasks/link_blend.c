@@ -87,9 +87,10 @@ static ew_status add_estimators(ew_task *t, blending *b, ew_link_model *model, e
     EW_TRY(ew_link_scaling_fit(t, model, &e->measures, &b->drawn));
     if (e->lists.pairs.count)
         EW_TRY(ew_link_features(t, model, &e->lists.measures, 0, e->lists.pairs.count, &b->listed));
-    EW_NEW(t, b->reports, EW_COUNT(LINK_CANDIDATES));
-    ew_phases phases = ew_phases_begin(t, EW_COUNT(LINK_CANDIDATES));
-    for (const struct link_candidate *c = LINK_CANDIDATES; c < LINK_CANDIDATES + EW_COUNT(LINK_CANDIDATES); c++) {
+    size_t count = EW_COUNT(LINK_CANDIDATES);
+    EW_NEW(t, b->reports, count);
+    ew_phases phases = ew_phases_begin(t, (double)count);
+    for (const struct link_candidate *c = LINK_CANDIDATES; c < LINK_CANDIDATES + count; c++) {
         ew_phase(&phases, NULL, 1);
         if (possible[c->learns] && (method != EW_LINK_TREES || c->named.estimator == &ew_trees_estimator))
             EW_TRY(add_estimator(t, b, c));
