@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     ew_flow_network net;
-    ew_node target;
+    ew_node source, target;
     uint32_t *label; /* n for a node that is cut off from the target */
     node_state *nodes;
     level *levels; /* up to `top` */
@@ -24,6 +24,7 @@ typedef struct {
     uint32_t top;                    /* no label in use is higher */
     uint32_t low_active, top_active; /* the nodes with an excess lie between these labels */
     uint64_t work;                   /* since the last search */
+    uint64_t source_work;            /* the arcs that were read to raise the source */
     size_t unchecked;
 } preflow;
 
@@ -121,6 +122,7 @@ static void relabel(preflow *p, ew_node u) {
             p->nodes[u].current = (uint32_t)(arc - g->offsets[u]);
         }
     p->work += ew_degree(g, u) + RELABEL_OVERHEAD;
+    p->source_work += u == p->source ? ew_degree(g, u) : 0;
     p->label[u] = lowest + 1;
     if (p->label[u] < g->n) {
         enter_level(p, u);
@@ -160,10 +162,26 @@ static ew_status run_wave(ew_task *t, preflow *p) {
     return EW_OK;
 }
 
+/* Fills all the source's arcs, whatever is left of its supply, unless the sum could overflow. No arc with room leaves
+ * it then, so the next search cuts it off for good. */
+static void flood_from_source(preflow *p) {
+    const ew_graph *g = &p->net.arcs;
+    double room = 0;
+    p->source_work = 0;
+    for (uint64_t arc = g->offsets[p->source]; arc < g->offsets[p->source + 1]; arc++)
+        room += (double)ew_residual(&p->net, arc);
+    for (uint64_t arc = g->offsets[p->source]; room < 0x1p62 && arc < g->offsets[p->source + 1]; arc++) {
+        int64_t amount = ew_residual(&p->net, arc);
+        p->net.flow[arc] += amount;
+        p->net.flow[ew_entry_from(g, g->targets[arc], p->source)] -= amount;
+        p->nodes[g->targets[arc]].excess += amount;
+    }
+}
+
 ew_status ew_push_relabel(ew_task *t, const ew_flow_network *net, ew_node source, ew_node target, int64_t supply,
                           uint32_t *label) {
     ew_node n = net->arcs.n;
-    preflow p = {*net, target, label, .low_active = UINT32_MAX};
+    preflow p = {*net, source, target, label, .low_active = UINT32_MAX};
     ew_scope scope = ew_scope_open(t);
     EW_NEW(t, p.nodes, n);
     EW_NEW(t, p.levels, n);
@@ -172,8 +190,11 @@ ew_status ew_push_relabel(ew_task *t, const ew_flow_network *net, ew_node source
     EW_TRY(relabel_all(t, &p));
     while (p.top_active > 0) {
         EW_TRY(run_wave(t, &p));
-        if (p.top_active > 0 && 2 * p.work > n + ew_entries(&net->arcs))
-            EW_TRY(relabel_all(t, &p));
+        if (p.top_active == 0 || 2 * p.work <= n + ew_entries(&net->arcs))
+            continue;
+        if (p.source_work > ew_entries(&net->arcs))
+            flood_from_source(&p);
+        EW_TRY(relabel_all(t, &p));
     }
     EW_TRY(search(t, &p, &(uint32_t){0}));
     ew_scope_close(t, scope);

@@ -3,6 +3,9 @@
  * node with an excess pushes it one label down, or else is raised. Now and then a search from the target makes the
  * labels exact, and when a label falls out of use, all nodes above it are cut off at once.
  *
+ * The source starts as an ordinary node with an excess, so a small flow stays near it. But it then serves one distance
+ * from the target at a time. If raising it gets costly, all its arcs are filled at once, as in the paper.
+ *
  * Cost: O(n³), and a few searches of the graph on most inputs.
  * Sources: Goldberg and Tarjan 1988, "A New Approach to the Maximum-Flow Problem"; Cherkassky and Goldberg 1997, "On
  * Implementing the Push-Relabel Method for the Maximum Flow Problem". */

@@ -127,5 +127,24 @@ static void flows_cross_a_grid(void **state) {
     }
 }
 
-UNIT_TESTS(UNIT_TEST(the_value_is_that_of_the_least_cut), UNIT_TEST(larger_flows_fill_their_cuts),
-           UNIT_TEST(flows_cross_a_grid))
+/* The source feeds every node of a trunk, so its arcs lead to all distances from the target. */
+static void many_feeders_share_a_trunk(void **state) {
+    ew_task *t = *state;
+    enum { TRUNK = 100 };
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        ew_random r = ew_random_stream(seed, 0);
+        ew_buffer text = {0};
+        char link = seed % 2 ? '>' : '-';
+        assert_ok(ew_buffer_printf(t, &text, "s t %d%ct:%d", TRUNK, link, 8 * (int)seed + 20));
+        for (int u = 0; u < TRUNK; u++)
+            assert_ok(ew_buffer_printf(t, &text, " s%c%d:%d %d%c%d:%d", link, u, 1 + (int)ew_random_below(&r, 4), u,
+                                       link, u + 1, 2 * u + (int)ew_random_below(&r, 200)));
+        const ew_dataset *d = dataset_of(t, text.data);
+        ew_flow f;
+        assert_ok(ew_max_flow(t, view_of(t, d), view_as(t, d, (ew_view_spec){EW_REVERSED, "weight"}), 0, 1, &f));
+        check_flow(t, view_of(t, d), 0, 1, &f, 0);
+    }
+}
+
+UNIT_TESTS(UNIT_TEST(many_feeders_share_a_trunk), UNIT_TEST(the_value_is_that_of_the_least_cut),
+           UNIT_TEST(larger_flows_fill_their_cuts), UNIT_TEST(flows_cross_a_grid))
