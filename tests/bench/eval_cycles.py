@@ -8,8 +8,8 @@ from itertools import pairwise, product
 from typing import Any
 
 import pandas as pd
-from eval_flows import Run, load, pair, read, summed
 from harness import Edgewise, report_figure, row
+from multigraphs import Run, load, pair, read, summed
 
 
 def ways_round(cycle: list[str], directed: bool) -> list[tuple[str, ...]]:

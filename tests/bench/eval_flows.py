@@ -2,31 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import DATA, Edgewise, report_figure, row
-
-Run = Callable[..., Any]
-
-
-def pair(edge: Any) -> frozenset[str]:
-    return frozenset((edge["source"], edge["target"]))
-
-
-def summed(multigraph: Any) -> Any:
-    """The graph without loops in which the weights of a repeated pair add up."""
-    import networkx as nx
-
-    graph = nx.DiGraph() if multigraph.is_directed() else nx.Graph()
-    graph.add_nodes_from(multigraph)
-    for u, v, weight in multigraph.edges(data="weight"):
-        if u != v:
-            graph.add_edge(u, v, weight=weight + graph.get_edge_data(u, v, {"weight": 0})["weight"])
-    return graph
+from harness import Edgewise, report_figure, row
+from multigraphs import Run, load, pair, read, summed
 
 
 def check_blocks(run: Run, multigraph: Any, both_ways: Any) -> None:
@@ -80,21 +62,6 @@ def check_matchings(run: Run, graph: Any, left: set[str]) -> None:
     weights = nx.bipartite.biadjacency_matrix(graph, sorted(left)).toarray()
     heaviest = weights[linear_sum_assignment(weights, maximize=True)].sum()
     np.testing.assert_allclose(run("matching")["summary"]["weight"], heaviest, rtol=1e-10)
-
-
-def load(service: Edgewise, table: Any, directed: bool) -> tuple[Any, Any]:
-    """Uploads the edges, and gives them as a multigraph with their direction and without it."""
-    import networkx as nx
-
-    service.upload("g", table.to_csv(index=False).encode(), directed=directed)
-    kinds = nx.MultiDiGraph if directed else nx.MultiGraph, nx.MultiGraph
-    stored, both_ways = (nx.from_pandas_edgelist(table, edge_attr="weight", create_using=kind) for kind in kinds)
-    return stored, both_ways
-
-
-def read(file: str, weight: str, rows: int) -> Any:
-    table = pd.read_csv(DATA / file, nrows=rows, dtype={0: str, 1: str})
-    return pd.DataFrame({"source": table.iloc[:, 0], "target": table.iloc[:, 1], "weight": table[weight]})
 
 
 @row

@@ -7,16 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from eval_flows import Run, load, read, summed
 from graphs import real
 from harness import Edgewise, report_figure, row
 from matrices import matrix_of
+from multigraphs import Run, by_node, load, read, summed
 
 close = partial(np.testing.assert_allclose, rtol=1e-9, atol=1e-12)
-
-
-def by_node(result: Any, column: str) -> dict[str, Any]:
-    return {node["node"]: node[column] for node in result["rows"]}
 
 
 def groups_of(community: dict[str, Any]) -> dict[Any, set[str]]:

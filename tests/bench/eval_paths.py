@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from graphs import real
 from harness import Edgewise, report_figure, row
+from multigraphs import by_node
 
 
 def untidy(name: str) -> list[tuple[str, str, float, int]]:
@@ -17,10 +18,6 @@ def untidy(name: str) -> list[tuple[str, str, float, int]]:
     edges = np.vstack([edges, edges[::5], edges[::3, ::-1], edges[::50, [0, 0]]])
     lengths, times = random.integers(0, 100, len(edges)) / 10, random.integers(0, 50, len(edges))
     return list(zip(*edges.T.astype(str).tolist(), lengths.tolist(), times.tolist(), strict=True))
-
-
-def by_node(result: Any, column: str) -> dict[str, Any]:
-    return {row["node"]: row[column] for row in result["rows"] if row[column] is not None}
 
 
 def check(ours: dict[Any, Any], theirs: dict[Any, Any]) -> None:
