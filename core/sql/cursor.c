@@ -2,6 +2,7 @@
 
 #include "core/sql/allocator.h"
 #include "core/sql/cells.h"
+#include "core/sql/times.h"
 
 enum { ROWS_AHEAD = 8, LONG_TEXT = 16 << 10 };
 
@@ -103,6 +104,17 @@ static ew_status prepare_index(ew_virtual_table *v, ew_declared_column *d, bool 
     return ew_dictionary_over(v->task, &d->cells.strings, &d->strings);
 }
 
+ew_status ew_sql_check_sought(const ew_virtual_table *v, const ew_column *c, sqlite3_value *value) {
+    int type = sqlite3_value_type(value);
+    if (c->type != EW_TIME || type == SQLITE_NULL || type == SQLITE_BLOB)
+        return EW_OK;
+    sqlite3_value *copy = sqlite3_value_dup(value); /* reading a number as text changes it */
+    const char *text = copy ? (const char *)sqlite3_value_text(copy) : NULL;
+    ew_status status = text ? ew_sql_check_time(v->task, v->parameter, ew_text_of(text)) : ew_out_of_memory(v->task);
+    sqlite3_value_free(copy);
+    return status;
+}
+
 static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *unused, int count, sqlite3_value **values) {
     cursor *c = (cursor *)base;
     ew_virtual_table *v = (ew_virtual_table *)base->pVtab;
@@ -123,7 +135,7 @@ static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *unused, i
         ew_sql_account *account = ew_sql_switch_account(NULL);
         ew_status status = prepare_index(v, d, count > 0);
         ew_sql_switch_account(account);
-        if (status != EW_OK)
+        if (status != EW_OK || (method == EW_SQL_LOOK_UP && ew_sql_check_sought(v, d->column, values[0]) != EW_OK))
             return SQLITE_ERROR;
         c->index = count > 0 ? d->index : d->sorted;
         c->rows = c->index->rows;

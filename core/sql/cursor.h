@@ -34,4 +34,7 @@ static inline int ew_sql_plan(ew_sql_method method, int column) {
 /* Fills in d->cells, if that is not done yet. */
 ew_status ew_sql_load_cells(ew_virtual_table *v, ew_declared_column *d);
 
+/* Refuses a value that a column of times cannot be compared with (times.h). */
+ew_status ew_sql_check_sought(const ew_virtual_table *v, const ew_column *c, sqlite3_value *value);
+
 extern const sqlite3_module ew_sql_cursor_methods;

@@ -36,10 +36,10 @@ static ew_status open_evaluator(ew_task *t, const ew_table *table, ew_sql_expres
     return EW_OK;
 }
 
-ew_status ew_sql_check(ew_task *t, const ew_table *table, ew_sql_expression expression, bool *reads) {
+ew_status ew_sql_check(ew_task *t, const ew_table *table, ew_sql_expression expression) {
     ew_scope scope = ew_scope_open(t);
     evaluator e = {0};
-    ew_status status = open_evaluator(t, table, expression, reads, &e);
+    ew_status status = open_evaluator(t, table, expression, NULL, &e);
     ew_scope_close(t, scope);
     return status;
 }
@@ -69,28 +69,34 @@ static ew_status load_columns(ew_task *t, const bool *reads, ew_table *table) {
     return EW_OK;
 }
 
-ew_status ew_sql_narrow(ew_task *t, const ew_table *table, ew_sql_expression expression, ew_mask *mask) {
-    assert(mask->rows == table->rows);
-    narrowing n = {.before = mask->keep};
-    EW_NEW(t, n.keep, table->rows);
-    ew_scope scope = ew_scope_open(t);
+static ew_status evaluate(ew_task *t, const ew_table *table, ew_sql_expression expression, narrowing *n) {
     ew_pieces pieces = ew_pieces_of(table->rows, ROWS_PER_PIECE);
     unsigned slots = ew_slots(t, pieces);
-    EW_NEW(t, n.evaluators, slots);
+    EW_NEW(t, n->evaluators, slots);
     ew_table own = {table->rows, table->count, ew_copy(t, table->columns, table->count * sizeof(ew_column))};
     bool *reads;
     EW_NEW(t, reads, table->count);
-    EW_TRY(own.columns ? open_evaluator(t, &own, expression, reads, n.evaluators) : ew_failure(t));
+    EW_TRY(own.columns ? open_evaluator(t, &own, expression, reads, n->evaluators) : ew_failure(t));
     EW_TRY(own.rows ? load_columns(t, reads, &own) : EW_OK);
-    if (n.evaluators->sandbox->selects > 1) { /* each piece would compute the subqueries again */
-        narrow_piece(&n, (ew_piece){.end = table->rows});
-        EW_TRY(ew_check(t));
-    } else {
-        for (unsigned slot = 1; slot < slots; slot++)
-            EW_TRY(open_evaluator(t, &own, expression, NULL, &n.evaluators[slot]));
-        EW_TRY(ew_for(t, pieces, narrow_piece, &n));
+    if (n->evaluators->sandbox->selects > 1) { /* each piece would compute the subqueries again */
+        narrow_piece(n, (ew_piece){.end = table->rows});
+        return ew_check(t);
     }
-    ew_scope_close(t, scope);
+    for (unsigned slot = 1; slot < slots; slot++)
+        EW_TRY(open_evaluator(t, &own, expression, NULL, &n->evaluators[slot]));
+    return ew_for(t, pieces, narrow_piece, n);
+}
+
+ew_status ew_sql_narrow(ew_task *t, const ew_table *table, ew_sql_expression expression, ew_mask *mask) {
+    assert(mask->rows == table->rows);
+    narrowing n = {.before = mask->keep};
+    ew_task reader; /* holds the columns, so that a mask that is remembered does not */
+    EW_NEW(t, n.keep, table->rows);
+    ew_task_open_child(&reader, t);
+    reader.for_cache = false;
+    ew_status status = evaluate(&reader, table, expression, &n);
+    ew_task_close(&reader);
+    EW_TRY(status);
     ew_free(t, mask->keep);
     mask->keep = n.keep;
     return EW_OK;

@@ -10,10 +10,9 @@ typedef struct {
     const char *table_name; /* what it may call the table: "nodes", "edges", "members" or "rows" */
 } ew_sql_expression;
 
-/* Checks the expression against a table, of which only the columns' names and types are needed. Unless `reads` is NULL,
- * it sets reads[i] for each column i that the expression reads, and leaves the others as they are.
+/* Checks the expression against a table, of which only the columns' names and types are needed.
  * Errors: EW_INVALID_PARAMETER, with the place and the name that may have been meant. */
-ew_status ew_sql_check(ew_task *t, const ew_table *table, ew_sql_expression expression, bool *reads);
+ew_status ew_sql_check(ew_task *t, const ew_table *table, ew_sql_expression expression);
 
 /* Keeps, of the rows that the mask has, those where the expression is true. It loads the columns that it reads, and
  * looks at no other. Errors: as above, and for what fails on some row, such as malformed JSON. */

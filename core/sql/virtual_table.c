@@ -2,7 +2,6 @@
 
 #include "core/sql/cells.h"
 #include "core/sql/cursor.h"
-#include "core/sql/times.h"
 
 /* It stands for the columns of a wide table that are not declared, so only `*` reads it. */
 #define OTHER_COLUMNS "\xfd"
@@ -98,14 +97,7 @@ static ew_status check_literal(const ew_virtual_table *v, sqlite3_index_info *in
                              "'%s' orders ids by a number, but ids are text, in which 10 comes before 2. Write "
                              "CAST(%.64s AS INTEGER), or put the number in single quotes.",
                              v->parameter, c->name);
-    if (c->type != EW_TIME || strcasecmp(sqlite3_vtab_collation(info, term), "time") != 0 || type == SQLITE_NULL ||
-        type == SQLITE_BLOB)
-        return EW_OK;
-    sqlite3_value *copy = sqlite3_value_dup(literal); /* reading a number as text changes it */
-    const char *text = copy ? (const char *)sqlite3_value_text(copy) : NULL;
-    ew_status status = text ? ew_sql_check_time(v->task, v->parameter, ew_text_of(text)) : ew_out_of_memory(v->task);
-    sqlite3_value_free(copy);
-    return status;
+    return strcasecmp(sqlite3_vtab_collation(info, term), "time") == 0 ? ew_sql_check_sought(v, c, literal) : EW_OK;
 }
 
 /* Takes the most selective equality as a look-up, or else a scan in the order that is asked for. A look-up may find

@@ -46,6 +46,8 @@ static void a_time_may_be_written_in_any_way(void **state) {
     assert_json(query("SELECT count(*) AS n FROM edges WHERE time <= '2025-06-01'"), "rows", "[{'n': 2}]");
     assert_json(query_with("SELECT count(*) AS n FROM edges", ", \"edge_filter\": \"time < '2025-05-31 11:00'\""),
                 "rows", "[{'n': 1}]");
+    assert_problem(query_with("SELECT * FROM edges WHERE time = :t", ", \"bind\": {\"t\": 1748736000}"), 400,
+                   "invalid_parameter", "no time");
 }
 
 static void a_mistake_is_refused_before_a_job_is_queued(void **state) {

@@ -62,7 +62,7 @@ static void times_are_text_in_the_order_of_time(void **state) {
     assert_string_equal(kept(t, &table, "time IN ('1970-01-02', '1970-01-01T00:00:00.25Z', 'never')"), "011");
     assert_string_equal(kept(t, &table, "time BETWEEN '1970' AND datetime('1970-01-01', '+1 day')"), "111");
     assert_string_equal(kept(t, &table, "time > '' AND time < 'z'"), "111");
-    assert_refused(ew_sql_check(t, &table, filter_of("time = 86400"), NULL), EW_INVALID_PARAMETER, "unixepoch");
+    assert_refused(ew_sql_check(t, &table, filter_of("time = 86400")), EW_INVALID_PARAMETER, "unixepoch");
     assert_refused(ew_sql_narrow(t, &table, filter_of("time > '02/01/' || 1970"), &(ew_mask){3}), EW_INVALID_PARAMETER,
                    "'02/01/1970', which is no time");
 }
@@ -73,7 +73,7 @@ static void ids_are_not_ordered_by_numbers(void **state) {
     static const char *const cases[] = {"source < 4", "4 >= target", "source BETWEEN 1 AND 10",
                                         "weight > 1 AND source > 2.5"};
     for (size_t i = 0; i < EW_COUNT(cases); i++)
-        assert_refused(ew_sql_check(t, edges, filter_of(cases[i]), NULL), EW_INVALID_PARAMETER, "AS INTEGER");
+        assert_refused(ew_sql_check(t, edges, filter_of(cases[i])), EW_INVALID_PARAMETER, "AS INTEGER");
     assert_string_equal(kept(t, edges, "source < '3'"), "0100");
     assert_string_equal(kept(t, edges, "CAST(source AS INTEGER) > 2"), "1100");
 }
@@ -99,11 +99,11 @@ static void a_wide_table_serves(void **state) {
     assert_refused(narrow(t, &table, "EXISTS (SELECT * FROM edges)"), EW_INVALID_PARAMETER, "too many columns");
 }
 
-static void a_check_tells_what_is_read(void **state) {
+static void only_what_is_read_is_loaded(void **state) {
     ew_task *t = *state;
-    bool reads[3] = {0};
-    assert_ok(ew_sql_check(t, some_edges(t), filter_of("WEIGHT > length(source) + length('target')"), reads));
-    assert_true(reads[0] && !reads[1] && reads[2]);
+    ew_table *edges = some_edges(t);
+    ew_column_declare(&edges->columns[1], &(ew_column_source){0}); /* which cannot be loaded */
+    assert_string_equal(kept(t, edges, "WEIGHT > length(source) + length('target') - 5"), "0011");
 }
 
 static void mistakes_are_named_and_placed(void **state) {
@@ -161,6 +161,6 @@ static void faults_unwind(void **state) {
 
 UNIT_TESTS(UNIT_TEST(rows_are_kept_where_it_is_true), UNIT_TEST(a_mask_only_narrows),
            UNIT_TEST(times_are_text_in_the_order_of_time), UNIT_TEST(ids_are_not_ordered_by_numbers),
-           UNIT_TEST(odd_names_are_names), UNIT_TEST(a_wide_table_serves), UNIT_TEST(a_check_tells_what_is_read),
+           UNIT_TEST(odd_names_are_names), UNIT_TEST(a_wide_table_serves), UNIT_TEST(only_what_is_read_is_loaded),
            UNIT_TEST(mistakes_are_named_and_placed), UNIT_TEST(it_stays_one_expression),
            UNIT_TEST(there_is_no_clock_and_no_chance), UNIT_TEST(faults_unwind))
