@@ -1,5 +1,7 @@
 #include "core/learn/tasks/forecast_model.h"
 
+#include <assert.h>
+
 #include "core/learn/ensemble/example_sample.h"
 #include "core/learn/ensemble/matrix_ensemble.h"
 #include "core/learn/features/categories.h"
@@ -63,13 +65,15 @@ static ew_status add_label_columns(ew_task *t, const ew_forecast_model *model, e
 
 /* Sets the row of a node that has a label, and gives its outcome. */
 static ew_outcome read_label(const ew_forecast_model *model, ew_text cell, ew_node u, const ew_table *labels) {
-    double *first = labels->count ? (double *)labels->columns[0].values + u : NULL;
-    if (model->numbers && first && !ew_parse_number(cell, first))
-        *first = NAN;
-    if (model->numbers)
+    assert(labels->count == (model->numbers ? 1 : model->classes.count));
+    if (model->numbers) {
+        double *number = (double *)labels->columns[0].values + u;
+        if (!ew_parse_number(cell, number))
+            *number = NAN;
         return EW_OUTCOME_LABELLED;
+    }
     uint32_t class = ew_strings_scan(&model->classes, cell);
-    if (class != EW_NONE)
+    if (class < labels->count)
         ((double *)labels->columns[class].values)[u] = 1;
     return model->events && class == EW_NONE ? EW_OUTCOME_NEGATIVE : EW_OUTCOME_LABELLED;
 }

@@ -2,10 +2,11 @@
 
 #include "core/learn/blocks/structure_columns.h"
 #include "core/learn/features/group_by.h"
+#include "core/linalg/propagate.h"
 #include "core/table/calendar.h"
 #include "core/table/time_span.h"
 
-enum { WINDOWS = 3, MAX_SIDES = 3 };
+enum { WINDOWS = 3, MAX_SIDES = 3, COLUMNS_A_PRODUCT = 16 };
 
 typedef struct {
     const ew_past *past;
@@ -83,12 +84,42 @@ static ew_status add_activity(ew_task *t, const description *d, const ew_column 
     return EW_OK;
 }
 
-static ew_status add_neighbor_means(ew_task *t, const description *d, const ew_groups *neighbors) {
-    for (uint32_t i = 0, own = d->out->count; i < own; i++) {
-        ew_column c = d->out->columns[i], found[EW_STATISTICS];
-        EW_TRY(ew_group_statistics(t, neighbors, &c, 1 << EW_STAT_MEAN, found));
-        EW_TRY(add_as(t, d->out, ew_format(t, "neighbor_mean_%s", c.name), found[EW_STAT_MEAN]));
+/* Fills in the means of so many columns from `first` on, which lie `own` columns further on. Empty cells do not count,
+ * so beside each column goes one that has 1 for each cell with a value, and their two means are divided. */
+static ew_status average_columns(ew_task *t, const ew_sparse *transitions, uint32_t first, uint32_t count, uint32_t own,
+                                 const ew_table *table) {
+    const ew_column *columns = table->columns + first;
+    ew_scope scope = ew_scope_open(t);
+    ew_matrix x, means;
+    EW_TRY(ew_matrix_new(t, table->rows, 2 * (size_t)count, &x));
+    EW_TRY(ew_matrix_new(t, x.rows, x.columns, &means));
+    for (size_t u = 0; u < x.rows; u++)
+        for (uint32_t j = 0; j < count; j++)
+            if (!ew_is_null(&columns[j], u)) {
+                ew_matrix_row(&x, u)[j] = (float)ew_element_number(&columns[j], u);
+                ew_matrix_row(&x, u)[count + j] = 1;
+            }
+    EW_TRY(ew_propagate(t, transitions, &x, &means));
+    for (size_t u = 0; u < x.rows; u++)
+        for (uint32_t j = 0; j < count; j++) {
+            float sum = ew_matrix_row(&means, u)[j], filled = ew_matrix_row(&means, u)[count + j];
+            ((float *)columns[own + j].values)[u] = filled > 0 ? sum / filled : NAN;
+        }
+    ew_scope_close(t, scope);
+    return EW_OK;
+}
+
+static ew_status add_neighbor_means(ew_task *t, const ew_graph *g, ew_table *table) {
+    uint32_t own = table->count;
+    ew_sparse transitions;
+    EW_TRY(ew_transition_matrix(t, g, &transitions));
+    for (uint32_t i = 0; i < own; i++) {
+        const char *name = ew_format(t, "neighbor_mean_%s", table->columns[i].name);
+        if (!name || !ew_table_add_scalars(t, table, name, EW_F32))
+            return ew_failure(t);
     }
+    for (uint32_t first = 0; first < own; first += COLUMNS_A_PRODUCT)
+        EW_TRY(average_columns(t, &transitions, first, EW_MIN(own - first, COLUMNS_A_PRODUCT), own, table));
     return EW_OK;
 }
 
@@ -142,7 +173,7 @@ ew_status ew_past_features(ew_task *t, const ew_past *past, const ew_past_descri
         ew_groups neighbors = {(ew_node)features->rows};
         EW_TRY(ew_view(t, &d.oriented, (ew_view_spec){DIRECTIONS[side]}, &neighbors.graph));
         if (side == 0)
-            EW_TRY(add_neighbor_means(t, &d, &neighbors));
+            EW_TRY(add_neighbor_means(t, neighbors.graph, features));
         for (uint32_t i = 0; i < how->labels.count; i++)
             EW_TRY(add_labels(t, &d, SIDE_NAMES[side], &neighbors, &how->labels.columns[i]));
     }

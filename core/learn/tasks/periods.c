@@ -12,7 +12,7 @@ enum {
     /* Each period costs a pass over the graph, so a large graph takes only the latest few. */
     MAX_PERIODS = 64,
     PERIODS_OF_LARGE_GRAPH = 8,
-    MAX_EDGE_VISITS = 40000000
+    MAX_EDGE_VISITS = 20000000
 };
 
 typedef struct {
