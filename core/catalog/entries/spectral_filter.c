@@ -96,4 +96,5 @@ EW_ALGORITHM(spectral_filter) = {
     .columns = (const ew_field[]){{"value", "number", "The filtered signal; a vector if the signal is one."}, {0}},
     .summary_fields = (const ew_field[]){{"lambda_max", "number", "With `chebyshev`: the λ_max that was used."}, {0}},
     .run = run_spectral_filter,
+    .view_only = true,
 };
