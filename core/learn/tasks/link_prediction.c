@@ -179,7 +179,7 @@ static ew_status note_unused_time(ew_task *t, const ew_link_task *task) {
         return EW_OK;
     return ew_note(t,
                    "The test pairs are drawn at random, so the model has seen edges later than they are, and the "
-                   "figures may overstate how well it foretells. To test on the latest pairs, send time=%s.",
+                   "figures are in hindsight. To test on the latest pairs, send time=%s.",
                    time->name);
 }
 
