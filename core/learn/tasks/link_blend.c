@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "core/base/parallel.h"
 #include "core/learn/tasks/link_mix.h"
 
 enum { MAX_TREE_CELLS = 1 << 22, MIN_TREE_ROWS = 1 << 12, MAX_TREE_ROWS = 1 << 15, MIN_RANKED_LINKS = 30 };
@@ -24,6 +25,8 @@ typedef struct {
     /* The estimators come first, and then the networks. */
     unsigned count, estimators;
     ew_link_candidate_scores scores[EW_MAX_LINK_CANDIDATES];
+    const struct link_candidate *chosen[EW_COUNT(LINK_CANDIDATES)];
+    ew_task *owners; /* a child task for each estimator */
     ew_ensemble fitted[EW_COUNT(LINK_CANDIDATES)];
     ew_network_trial *trials[EW_MAX_LINK_CANDIDATES];
     ew_candidate_report *reports;
@@ -53,7 +56,8 @@ static ew_status fit_plain(ew_task *t, const blending *b, ew_fitted_ensemble *fi
     return ew_candidate_skills(t, &held, &fitted->reports.items->score);
 }
 
-static ew_status add_estimator(ew_task *t, blending *b, const struct link_candidate *c) {
+static ew_status fit_candidate(ew_task *t, blending *b, size_t k) {
+    const struct link_candidate *c = b->chosen[k];
     ew_fitted_ensemble fitted;
     ew_matrix drawn, listed = {0};
     bool ranks = c->learns == LISTED;
@@ -65,10 +69,33 @@ static ew_status add_estimator(ew_task *t, blending *b, const struct link_candid
     EW_TRY(ew_matrix_ensemble_apply(t, &fitted.blend, &b->drawn, &drawn));
     if (b->listed.rows)
         EW_TRY(ew_matrix_ensemble_apply(t, &fitted.blend, &b->listed, &listed));
-    b->reports[b->count] = (ew_candidate_report){&c->named, fitted.reports.items->score};
-    b->fitted[b->estimators++] = fitted.blend;
-    b->scores[b->count++] = (ew_link_candidate_scores){drawn.values, listed.values};
+    b->reports[k] = (ew_candidate_report){&c->named, fitted.reports.items->score};
+    b->fitted[k] = fitted.blend;
+    b->scores[k] = (ew_link_candidate_scores){drawn.values, listed.values};
     return EW_OK;
+}
+
+/* The trees are last in the list and take longest, so they start first. */
+static void fit_on_one_thread(void *context, ew_piece piece) {
+    blending *b = context;
+    size_t k = b->estimators - 1 - piece.index;
+    (void)fit_candidate(b->owners + k, b, k);
+}
+
+static void close_owner(void *task) {
+    ew_task_close(task);
+}
+
+static ew_status fit_side_by_side(ew_task *t, blending *b) {
+    EW_NEW(t, b->reports, b->estimators);
+    EW_NEW(t, b->owners, b->estimators);
+    for (ew_task *owner = b->owners; owner < b->owners + b->estimators; owner++) {
+        ew_task_open_child(owner, t);
+        owner->threads = 1;
+        EW_TRY(ew_defer(t, close_owner, owner));
+    }
+    b->count = b->estimators;
+    return ew_for_progress(t, ew_pieces_of(b->estimators, 1), fit_on_one_thread, b);
 }
 
 static bool has_both_classes(const ew_examples *e, ew_row_list rows, size_t least) {
@@ -87,16 +114,10 @@ static ew_status add_estimators(ew_task *t, blending *b, ew_link_model *model, e
     EW_TRY(ew_link_scaling_fit(t, model, &e->measures, &b->drawn));
     if (e->lists.pairs.count)
         EW_TRY(ew_link_features(t, model, &e->lists.measures, 0, e->lists.pairs.count, &b->listed));
-    size_t count = EW_COUNT(LINK_CANDIDATES);
-    EW_NEW(t, b->reports, count);
-    ew_phases phases = ew_phases_begin(t, (double)count);
-    for (const struct link_candidate *c = LINK_CANDIDATES; c < LINK_CANDIDATES + count; c++) {
-        ew_phase(&phases, NULL, 1);
+    for (const struct link_candidate *c = LINK_CANDIDATES; c < LINK_CANDIDATES + EW_COUNT(LINK_CANDIDATES); c++)
         if (possible[c->learns] && (method != EW_LINK_TREES || c->named.estimator == &ew_trees_estimator))
-            EW_TRY(add_estimator(t, b, c));
-    }
-    ew_phases_end(&phases);
-    return EW_OK;
+            b->chosen[b->estimators++] = c;
+    return fit_side_by_side(t, b);
 }
 
 static ew_status score_by_embedding(ew_task *t, const ew_matrix *z, const ew_pairs *pairs, ew_row_list rows,
