@@ -69,7 +69,9 @@ static ew_status read_network(ew_task *t, const ew_input *in, ew_member_network_
          .epochs = ew_arg_integer(in, "epochs"),
          .patience = ew_arg_integer(in, "patience"),
          .seed = in->seed,
-         .anneals = true}};
+         .anneals = true},
+        .given = {ew_arg_given(in, "layers"), ew_arg_given(in, "hidden"), ew_arg_given(in, "dropout"),
+                  ew_arg_given(in, "learning_rate")}};
     if (!ew_arg_given(in, "edge_features"))
         return EW_OK;
     EW_NEW(t, edge_columns, 1);
@@ -95,10 +97,12 @@ static ew_status read_named(ew_task *t, const ew_input *in, const ew_column *lab
 ew_status ew_arg_member_training(ew_task *t, const ew_input *in, const ew_column *label, ew_member_training *training) {
     *training = (ew_member_training){in->dataset, .seed = in->seed};
     EW_TRY(read_method(t, in, &training->method));
-    EW_TRY(ew_arg_high_effort(t, in, &training->high_effort));
+    training->high_effort = ew_wants_high_effort(in);
+    if (training->method != EW_MEMBER_NETWORK)
+        EW_TRY(ew_arg_high_effort(t, in, &training->high_effort));
     EW_TRY(read_kernel(t, in, training));
     EW_TRY(read_network(t, in, &training->network));
-    if (training->high_effort && !first_given(in, of_network))
+    if (training->high_effort)
         training->network.search_seconds = EW_SEARCH_SECONDS;
     if (training->network.design.directed && training->method != EW_MEMBER_NETWORK)
         EW_TRY(ew_note(t, "Kernels and trees are defined on undirected graphs, so they ran on the undirected view."));

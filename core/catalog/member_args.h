@@ -51,8 +51,8 @@
     "and the mean over each member's nodes then pass two dense layers. The epoch that does best on `val` is kept, "    \
     "or else the last. On a directed graph each layer also has weights for the neighbours on either side. "            \
     "A category that training did not see counts as none of the known ones.\n\n"                               \
-    "With `effort=high`, `auto` tries every method however few or many the members are. Unless a setting of the "      \
-    "networks is given, it also tries six settings of `gin` on held-out members, dropping the worse half after an "    \
+    "With `effort=high`, `auto` tries every method however few or many the members are. A network then tries up to "   \
+    "six settings on held-out members, none of which changes one that is given. It drops the worse half after an "     \
     "eighth, a quarter and a half of their epochs, and takes the last that is left."
 /* clang-format on */
 

@@ -2,6 +2,7 @@
 
 #include "core/catalog/answers.h"
 #include "core/catalog/network_features.h"
+#include "core/catalog/network_tuning.h"
 #include "core/learn/tasks/network_calibration.h"
 #include "core/learn/tasks/network_model.h"
 
@@ -46,12 +47,21 @@ static ew_status summarize_training(ew_task *t, const ew_trainer *trained, ew_re
     return ew_summarize(t, out, "history", json_incref(history));
 }
 
-static ew_status save(ew_task *t, const ew_input *in, const ew_algorithm *entry, const ew_node_head *head, ew_model m) {
-    if (entry->transductive)
-        EW_TRY(ew_model_put_text(t, m, "tied_by", entry->name));
-    if (head->examples && !ew_wants_paper_preset(in))
-        EW_TRY(ew_calibration_fit(t, head->examples, &head->inference.outputs, m));
-    return ew_network_save(t, head->network, m);
+/* The trial that a search chose stands for the network. */
+static ew_status summarize_candidates(ew_task *t, const char *method, ew_network_trials trials,
+                                      const ew_calibration_report *report, ew_result *out) {
+    const double *scores = report->scores, *shares = report->shares;
+    bool listed = false;
+    for (ew_network_trial *trial = trials.items; trial < trials.items + trials.count; trial++) {
+        listed |= trial->share > 0 && trial->epochs;
+        trial->share *= report->count ? shares[EW_NETWORK_PART] : 1;
+    }
+    EW_TRY(ew_summarize_trials(t, trials, out));
+    if (report->count && !listed)
+        EW_TRY(ew_summarize_candidate(t, method, method, scores[EW_NETWORK_PART], shares[EW_NETWORK_PART], 0, out));
+    if (report->count > EW_LINEAR_PART)
+        EW_TRY(ew_summarize_candidate(t, "linear", "linear", scores[EW_LINEAR_PART], shares[EW_LINEAR_PART], 0, out));
+    return EW_OK;
 }
 
 typedef struct {
@@ -92,13 +102,20 @@ static ew_status train_best(ew_task *t, ew_network_graph on, ew_network_settings
 
 ew_status ew_train_node_network(ew_task *t, const ew_input *in, const ew_algorithm *entry, const ew_target *target,
                                 ew_examples *e, ew_result *out, ew_inference *inference) {
+    enum { SEARCH_WORK = 5 }; /* in trainings */
     ew_network_graph on;
     ew_features x;
     ew_network_settings settings;
     attempt attempts[2];
     const attempt *best;
+    ew_network_trials trials = {0};
+    ew_calibration_report report = {0};
+    bool tunes = ew_wants_high_effort(in);
+    if (tunes && ew_wants_paper_preset(in))
+        return ew_fail_param(t, EW_INVALID_PARAMETER, "effort", "effort=high searches among settings, and %s.",
+                             e ? "preset=paper fixes them" : "without labels none can be judged");
     double steps = ew_arg_given(in, "epochs") ? ew_arg_number(in, "epochs") : EW_DEFAULT_STEPS;
-    ew_phases phases = ew_phases_begin(t, 1 + steps);
+    ew_phases phases = ew_phases_begin(t, 1 + (1 + SEARCH_WORK * tunes) * steps);
     ew_phase(&phases, "features", 1);
     EW_TRY(open_graph(t, in, entry, &on));
     EW_TRY(encode_edges(t, in, out, &on));
@@ -107,13 +124,22 @@ ew_status ew_train_node_network(ew_task *t, const ew_input *in, const ew_algorit
         ew_drop_lost_validation_rows(target, e);
         EW_TRY(ew_record_column(t, out->provenance, target->label));
     }
+    if (tunes) {
+        ew_phase(&phases, "searching", SEARCH_WORK * steps);
+        EW_TRY(ew_tune_network(t, in, entry, &(ew_network_inputs){on, x, in->seed}, e, &trials));
+    }
     ew_phase(&phases, "training", steps);
     EW_TRY(ew_network_settings_of(t, in, entry, on.graph, &x, e, &settings));
     EW_TRY(train_best(t, on, settings, &x, e, attempts, &best));
     ew_phases_end(&phases);
     *inference = best->head.inference;
-    EW_TRY(save(t, in, entry, &best->head, out->model));
-    EW_TRY(ew_calibration_apply(t, out->model, &inference->outputs));
+    if (entry->transductive)
+        EW_TRY(ew_model_put_text(t, out->model, "tied_by", entry->name));
+    if (!ew_wants_paper_preset(in))
+        EW_TRY(ew_calibration_fit(t, e, inference, in->seed, out->model, &report));
+    EW_TRY(ew_calibration_apply(t, out->model, inference));
+    EW_TRY(summarize_candidates(t, entry->name, trials, &report, out));
+    EW_TRY(ew_network_save(t, &best->network, out->model));
     return summarize_training(t, &best->trainer, out);
 }
 
@@ -168,7 +194,7 @@ ew_status ew_apply_node_network(ew_task *t, const ew_input *in, const ew_result 
     EW_TRY(
         ew_network_predict(&n, (ew_feature_source){replay_features, &(recipe){in, trained}}, nodes, count, inference));
     if (strcmp(output, "attention") != 0)
-        return ew_calibration_apply(t, trained->model, &inference->outputs);
+        return ew_calibration_apply(t, trained->model, inference);
     inference->outputs.columns = 0;
     return ew_attention_table(t, &n, inference, &out->table);
 }

@@ -1,6 +1,7 @@
 /* Joins the catalog to the networks on nodes: as a method of a task, and as entries of their own. */
 #pragma once
 
+#include "core/catalog/candidates.h"
 #include "core/catalog/classifier.h"
 #include "core/catalog/network_settings.h"
 

@@ -106,9 +106,10 @@ ew_status ew_train_node_model(ew_task *t, const ew_input *in, const ew_target *t
     ew_inference inference;
     bool high_effort;
     EW_TRY(ew_select_network(t, in, &network));
-    EW_TRY(ew_arg_high_effort(t, in, &high_effort));
-    if (!network)
+    if (!network) {
+        EW_TRY(ew_arg_high_effort(t, in, &high_effort));
         return train_ensemble(t, in, target, e, unit, high_effort, out, scores);
+    }
     EW_TRY(ew_train_node_network(t, in, network, target, e, out, &inference));
     *scores = inference.outputs;
     return EW_OK;

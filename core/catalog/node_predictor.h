@@ -12,11 +12,6 @@
      "graph neural networks. A parameter of one method selects it, and one of all networks selects `gcn`.",            \
      .default_value = "auto", .choices = "auto|linear|trees|" EW_NETWORK_METHODS},                                      \
     EW_EFFORT_PARAM
-
-#define EW_CANDIDATES_FIELD                                                                                            \
-    {"candidates", "list",                                                                                             \
-     "Each candidate's `name` and `method`, its `score` (the share of the baseline's held-out loss that it removes "   \
-     "by itself) and its `share` of the blend, which is 0 if it was dropped. A network has its `epochs` too."}
 /* clang-format on */
 
 /* Makes the features, fits a model to the examples, saves it in out->model, and gives every node's raw scores. The

@@ -175,6 +175,8 @@ static ew_status infer_by_layers(ew_network *n, ew_features x, const ew_inferenc
 }
 
 ew_status ew_network_infer(ew_network *n, const ew_features *x, const ew_node *nodes, ew_inference *inference) {
+    inference->x = *x;
+    inference->x_rows = nodes;
     EW_TRY(!nodes && goes_by_layers(n, inference->outputs.rows) ? infer_by_layers(n, *x, inference)
                                                                 : infer_by_minibatches(n, x, nodes, inference));
     return finish(n, &inference->outputs);
@@ -196,6 +198,8 @@ ew_status ew_network_apply(ew_network *n, ew_feature_source source, const ew_nod
     EW_TRY(
         ew_sample_subgraph(n->task, &n->workspace.arena, &n->sampler, nodes, count, n->design.seed, &batch.subgraph));
     EW_TRY(source.take(n->task, source.context, batch.subgraph.nodes, batch.subgraph.count, &batch.x));
+    inference->x = batch.x;
+    inference->x_rows = batch.subgraph.seed_rows;
     EW_TRY(infer_minibatch(n, &batch, 0, inference));
     return finish(n, &inference->outputs);
 }

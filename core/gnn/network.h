@@ -101,6 +101,8 @@ typedef struct {
     ew_matrix outputs, embedding;
     ew_matrix spare;              /* holds the hidden layers when all nodes are computed layer by layer */
     ew_sampled_subgraph subgraph; /* of the last mini-batch; it lasts until the next pass */
+    ew_features x;                /* the features that were read */
+    const uint32_t *x_rows;       /* where each node asked about stands in them; NULL if those come first, in order */
 } ew_inference;
 
 /* Computes only the neighbourhoods of the listed nodes; NULL stands for all `count` of the graph.

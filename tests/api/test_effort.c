@@ -93,9 +93,56 @@ static void with_few_labels_networks_are_judged_on_folds(void **state) {
     assert_true(share_of_networks(r, &networks) == 0 && networks == 0);
 }
 
-static void high_effort_belongs_to_auto(void **state) {
+static void a_named_network_searches_the_settings_that_were_not_given(void **state) {
+    size_t networks;
+    const char *query = "gcn?features=bit&hidden=16&dropout=0&learning_rate=0.01&weight_decay=0&epochs=120";
+    assert_true(number_in(assert_status(run("ring", query), 200), "summary.auc.test") < 0.8);
+    const reply *r = assert_status(run("ring", text_of("%s&effort=high&name=tuned", query)), 200);
+    assert_json(r, "summary.accuracy.test", "1");
+    assert_true(share_of_networks(r, &networks) == 1 && networks == 6);
+    const reply *job = GET("/v1/jobs/tuned");
+    assert_json(job, "params.hidden", "16");
+    assert_alike(r, run("ring", text_of("%s&layers=%g", query, number_in(job, "params.layers"))), "score", NODES);
+}
+
+/* The label follows from a node's own features, and its neighbours are random. A plain GCN cannot tell the two apart.
+ */
+static void a_network_is_no_worse_than_a_linear_model(void **state) {
+    enum { COUNT = 400, QUERIES = 4 };
+    static const char *const queries[] = {"gcn?label=label", "graphsage?label=label&batch_size=2&samples=2&epochs=1",
+                                          "gcn?label=third", "node_regression?label=amount"};
+    ew_random r = {1};
+    const char *edges = "source,target\n", *nodes = "node,x,label,third,amount,split\n";
+    for (int i = 0; i < COUNT; i++) {
+        int x = (int)ew_random_below(&r, 90), y = x + i % 7;
+        for (int j = 0; j < 3; j++)
+            edges = text_of("%s%d,%d\n", edges, i, (int)ew_random_below(&r, COUNT));
+        const char *split = i % 3 == 0 ? "train" : i % 3 == 1 ? "val" : "test";
+        nodes = text_of("%s%d,%d,%d,%d,%d,%s\n", nodes, i, x, y >= 48, y / 32, y, split);
+    }
+    assert_status(PUT(edges, "/v1/graphs/own"), 201);
+    assert_status(POST(nodes, "/v1/graphs/own/nodes"), 200);
+    for (size_t i = 0; i < QUERIES; i++) {
+        bool is_number = i + 1 == QUERIES;
+        const char *column = is_number ? "prediction" : "probability";
+        const reply *fit =
+            run("own", text_of("%s&features=x&scale=standard&residual=false&name=own&replace=true", queries[i]));
+        assert_true(number_in(assert_status(fit, 200), is_number ? "summary.r2.test" : "summary.accuracy.test") > 0.9);
+        assert_true(number_in(fit, "summary.candidates.1.share") > 0.5);
+        assert_alike(fit, run("own", "predict?model=own"), column, COUNT);
+        for (int many = 0; many < 2; many++) {
+            const reply *some = run("own", text_of("predict?model=own&nodes=%s%s", string_in(fit, "rows.7.node"),
+                                                   many ? "&nodes=8&nodes=9" : ""));
+            assert_true(fabs(number_in(some, text_of("rows.0.%s", column)) -
+                             number_in(fit, text_of("rows.7.%s", column))) < 1e-3);
+        }
+    }
+}
+
+static void high_effort_needs_something_to_search(void **state) {
     assert_problem(run("few", "node_classification?effort=high&method=trees"), 400, "invalid_parameter", "trees");
-    assert_problem(run("few", "node_classification?effort=high&layers=3"), 400, "invalid_parameter", "gcn");
+    assert_problem(run("few", "gcn?effort=high&preset=paper"), 400, "invalid_parameter", "preset=paper");
+    assert_problem(run("few", "graphsage?effort=high&supervised=false"), 400, "invalid_parameter", "without labels");
     assert_problem(run("few", "node_classification?effort=high&c=1"), 400, "invalid_parameter", "linear");
 }
 
@@ -113,7 +160,14 @@ static void settings_are_searched_for_members(void **state) {
     assert_json(r, "summary.accuracy", "1");
     assert_true(share_of_networks(r, &networks) >= 0.5 && networks == 6);
     assert_alike(r, run("arrows", "predict?model=pointing"), "score", MEMBERS);
-    assert_problem(run("arrows", "graph_regression?effort=high&method=gin"), 400, "invalid_parameter", "method=auto");
+    assert_problem(run("arrows", "graph_regression?effort=high&method=svm"), 400, "invalid_parameter", "method=auto");
+
+    r = assert_status(run("arrows", "graph_regression?effort=high&method=gcn&hidden=8&epochs=8&name=varied"), 200);
+    assert_true(share_of_networks(r, &networks) == 1 && networks == 4); /* two would have changed `hidden` */
+    assert_json(r, "summary.candidates.1.name", "\"gcn_2\"");
+    assert_alike(r, run("arrows", "predict?model=varied"), "prediction", MEMBERS);
+    r = assert_status(run("arrows", "graph_classification?effort=high&layers=1&epochs=8"), 200);
+    assert_true(share_of_networks(r, &networks) == 1 && networks == 3);
 }
 
 /* A directed ring, in which a node's label is the bit of its successor. The bit is told by a wide, sparse vector. */
@@ -145,5 +199,6 @@ static void direction_is_kept_where_it_validates_better(void **state) {
 }
 
 API_TESTS(API_TEST(networks_learn_what_the_ensemble_cannot_see), API_TEST(with_few_labels_networks_are_judged_on_folds),
-          API_TEST(high_effort_belongs_to_auto), API_TEST(settings_are_searched_for_members),
-          API_TEST(direction_is_kept_where_it_validates_better))
+          API_TEST(a_named_network_searches_the_settings_that_were_not_given),
+          API_TEST(a_network_is_no_worse_than_a_linear_model), API_TEST(high_effort_needs_something_to_search),
+          API_TEST(settings_are_searched_for_members), API_TEST(direction_is_kept_where_it_validates_better))

@@ -7,7 +7,7 @@
 
 enum { MEMBERS = 90, FEW = 12 };
 
-#define SMALL "layers=1&hidden=16&epochs=40&batch_size=8&learning_rate=0.02"
+#define SMALL "layers=1&hidden=16&epochs=40&batch_size=8&learning_rate=0.02&dropout=0"
 
 static const reply *run(const char *graph, const char *query) {
     return POST(NULL, "/v1/graphs/%s/run/%s", graph, query);

@@ -2,7 +2,7 @@
  * work. */
 #include "core/catalog/network.h"
 
-#define COMMON_PARAMS EW_NETWORK_PARAMS, EW_CLASSIFIER_PARAMS
+#define COMMON_PARAMS EW_NETWORK_PARAMS, EW_EFFORT_PARAM, EW_CLASSIFIER_PARAMS
 
 #define TRAINING_DETAILS                                                                                              \
     "\n\nThis is `node_classification` with this `method`, and with the column `embedding`; its section on networks " \
@@ -15,7 +15,7 @@
 static const ew_field columns[] = {
     EW_CLASSIFIER_COLUMNS, {"embedding", "vector", "The node's last hidden layer; with one layer, its outputs."}, {0}};
 
-static const ew_field summary_fields[] = {EW_CLASSIFIER_METRICS, EW_TRAINING_FIELDS, {0}};
+static const ew_field summary_fields[] = {EW_CLASSIFIER_METRICS, EW_CANDIDATES_FIELD, EW_TRAINING_FIELDS, {0}};
 
 EW_ALGORITHM(gcn) = {
     .name = "gcn",

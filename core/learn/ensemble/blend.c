@@ -207,7 +207,8 @@ ew_status ew_blend_fit(ew_task *t, const ew_held_scores *held, ew_blend *blend) 
         x.active[k] = true;
     }
     EW_TRY(solve(&s, &x));
-    EW_TRY(drop_candidates(&s, &x));
+    if (!held->keeps_all)
+        EW_TRY(drop_candidates(&s, &x));
     double sum = 0;
     for (size_t k = 0; k < candidates; k++) {
         sum += blend->weights[k] = x.values[k];

@@ -15,6 +15,7 @@ typedef struct {
     ew_row_list rows;
     const float *base; /* the base scores of the training rows */
     ew_matrix scores;  /* a row for each candidate, with all its raw scores of `rows` less `base`, row after row */
+    bool keeps_all;    /* no candidate is dropped merely for adding little */
 } ew_held_scores;
 
 /* raw = bias + Σ weights[k] · scores[k]. The task owns the arrays. */

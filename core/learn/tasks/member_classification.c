@@ -208,11 +208,14 @@ static ew_status try_networks(ew_task *t, const cross_validation *cv, const ew_m
     for (size_t i = 0; i < count; i++) {
         ew_holdout plan;
         EW_TRY(examples_of(t, cv, cv->search.trials + first + i, examples + i));
-        if (cv->training->method == EW_MEMBER_NETWORK)
+        bool alone = cv->training->method == EW_MEMBER_NETWORK;
+        if (alone && settings.search_seconds == 0)
             continue;
         EW_TRY(ew_matrix_holdout(t, examples + i, seed_of(cv, first + i), &plan));
         EW_TRY(ew_search_member_networks(t, graphs, examples + i, &plan, cv->training->dataset, &settings, networks,
                                          &searched));
+        if (alone)
+            continue;
         examples[i].train = plan.fits->train;
         examples[i].val = plan.fits->stop;
     }

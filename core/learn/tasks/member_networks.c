@@ -202,14 +202,23 @@ ew_status ew_member_networks_apply(ew_task *t, const ew_member_networks *network
 
 /* Searching. */
 
-/* The first has the defaults. */
-static const struct setting {
-    const char *name;
+/* A 0 keeps the setting as it is. */
+static const struct variation {
+    const char *suffix;
     uint32_t layers, hidden;
     float dropout, learning_rate;
-} SETTINGS[] = {{"gin_4", 4, 64, 0, 0.003F},       {"gin_2", 2, 64, 0, 0.003F},
-                {"gin_3_narrow", 3, 32, 0, 0.01F}, {"gin_4_dropout", 4, 64, 0.1F, 0.003F},
-                {"gin_8", 8, 64, 0, 0.003F},       {"gin_4_wide", 4, 128, 0, 0.001F}};
+} VARIATIONS[] = {
+    {""}, {"", 2}, {"_narrow", 3, 32, 0, 0.01F}, {"_dropout", 0, 0, 0.1F}, {"", 8}, {"_wide", 0, 128, 0, 0.001F}};
+
+/* False if that would change a setting that was given. */
+static bool vary(const struct variation *v, ew_member_network_settings *s) {
+    s->design.layers = v->layers ? v->layers : s->design.layers;
+    s->design.hidden = v->hidden ? v->hidden : s->design.hidden;
+    s->training.dropout = v->dropout > 0 ? v->dropout : s->training.dropout;
+    s->training.learning_rate = v->learning_rate > 0 ? v->learning_rate : s->training.learning_rate;
+    return !(v->layers && s->given.layers) && !(v->hidden && s->given.hidden) &&
+           !(v->dropout > 0 && s->given.dropout) && !(v->learning_rate > 0 && s->given.learning_rate);
+}
 
 static ew_status open_trial(ew_task *t, const void *graphs, const ew_architecture *design, ew_examples *e,
                             ew_network *n, ew_head *head) {
@@ -227,25 +236,29 @@ ew_status ew_search_member_networks(ew_task *t, const ew_member_graphs *graphs, 
     *trials = (ew_network_trials){0};
     if (settings->search_seconds == 0 || plan->held.count == 0)
         return EW_OK;
-    EW_NEW(t, trials->items, EW_COUNT(SETTINGS));
-    for (const struct setting *s = SETTINGS; s < SETTINGS + EW_COUNT(SETTINGS); s++) {
-        ew_member_network_settings own = {networks->design, settings->training};
-        own.design.layers = s->layers;
-        own.design.hidden = s->hidden;
-        own.training.dropout = s->dropout;
-        own.training.learning_rate = s->learning_rate;
+    EW_NEW(t, trials->items, EW_COUNT(VARIATIONS));
+    for (const struct variation *v = VARIATIONS; v < VARIATIONS + EW_COUNT(VARIATIONS); v++) {
+        ew_member_network_settings own = {networks->design, settings->training, .given = settings->given};
+        own.design.layers = settings->design.layers;
+        own.design.hidden = settings->design.hidden;
         own.training.epochs = ew_member_epochs(settings, members);
-        trials->items[trials->count++] = (ew_network_trial){s->name, own.design.kind->name, own.design, own.training,
-                                                            ew_member_network_cost(&own, d, members)};
+        if (!vary(v, &own))
+            continue;
+        const char *method = own.design.kind->name,
+                   *name = ew_format(t, "%s_%u%s", method, own.design.layers, v->suffix);
+        if (!name)
+            return ew_failure(t);
+        trials->items[trials->count++] =
+            (ew_network_trial){name, method, own.design, own.training, ew_member_network_cost(&own, d, members)};
     }
+    if (trials->count == 1)
+        return EW_OK;
     EW_TRY(
-        ew_search_networks(t, &(ew_network_search){*trials, e, plan, 1, settings->search_seconds, open_trial, graphs}));
+        ew_choose_network(t, &(ew_network_search){*trials, e, plan, 1, settings->search_seconds, open_trial, graphs}));
     for (ew_network_trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
         trial->score = e->numbers ? trial->score : trial->val.accuracy;
-        if (!trial->task)
+        if (trial->share == 0)
             continue;
-        ew_drop_trial(trial);
-        trial->share = 1;
         trial->epochs = trial->training.epochs;
         settings->design = networks->design = trial->design;
         settings->training = trial->training;

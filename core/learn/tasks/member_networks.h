@@ -20,6 +20,9 @@ typedef struct {
     ew_network_training training; /* `epochs` is 0 to have them follow the number of members */
     const ew_table *edge_columns; /* NULL for all */
     double search_seconds;        /* for trying other depths, widths and rates; 0 tries none */
+    struct {
+        bool layers, hidden, dropout, learning_rate;
+    } given; /* a search leaves these as they are */
 } ew_member_network_settings;
 
 /* The epochs that were set; or else 100, but fewer on many training members and more on very few. */

@@ -82,6 +82,9 @@ static ew_status fit_networks(ew_task *t, regression *r, ew_matrix *scores) {
     ew_examples examples[MAX_NETWORKS * EW_LABEL_FOLDS];
     ew_matrix own[MAX_NETWORKS * EW_LABEL_FOLDS];
     ew_member_graphs graphs;
+    ew_holdout searched = r->plan;
+    if (training->method == EW_MEMBER_NETWORK && training->high_effort)
+        EW_TRY(ew_matrix_holdout(t, r->examples, training->seed, &searched));
     for (unsigned i = 0; i < count; i++) {
         examples[i] = *r->examples;
         examples[i].train = r->plan.fits[i / repeats].train;
@@ -89,7 +92,7 @@ static ew_status fit_networks(ew_task *t, regression *r, ew_matrix *scores) {
     }
     EW_TRY(ew_member_networks_open(t, &training->network, &training->kernel, training->dataset, training->graph,
                                    &r->named, 1, &r->model.networks, &graphs));
-    EW_TRY(ew_search_member_networks(t, &graphs, r->examples, &r->plan, training->dataset, &training->network,
+    EW_TRY(ew_search_member_networks(t, &graphs, r->examples, &searched, training->dataset, &training->network,
                                      &r->model.networks, &r->trials));
     EW_TRY(ew_member_networks_fit(t, &training->network, &graphs, examples, count, &r->model.networks, own));
     EW_TRY(ew_matrix_new(t, r->plan.count, own->rows, scores));

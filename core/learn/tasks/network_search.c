@@ -7,7 +7,7 @@
 /* The trials are first compared after 2^-HALVINGS of their epochs. */
 enum { HALVINGS = 3 };
 
-void ew_drop_trial(ew_network_trial *trial) {
+static void drop_trial(ew_network_trial *trial) {
     if (trial->task)
         ew_scope_close(trial->task, 0);
     trial->task = NULL;
@@ -86,7 +86,7 @@ static ew_status drop_failed(ew_task *t, ew_network_trial *trial, ew_status stat
     if (status != EW_UNDEFINED && status != EW_TOO_LARGE)
         return status;
     ew_task_recover(t);
-    ew_drop_trial(trial);
+    drop_trial(trial);
     trial->epochs = 0;
     return ew_note(t, "The candidate %s was left out, for %s.", trial->name,
                    status == EW_UNDEFINED ? "its loss stopped being finite" : "it would not fit the memory budget");
@@ -132,7 +132,7 @@ static void drop_worst(ew_network_trials trials) {
         if (trial->task && !(worst && ew_validates_better(trial->val, worst->val)))
             worst = trial;
     assert(worst);
-    ew_drop_trial(worst);
+    drop_trial(worst);
 }
 
 ew_status ew_search_networks(ew_task *t, const ew_network_search *s) {
@@ -155,5 +155,15 @@ ew_status ew_finish_finalists(ew_task *t, const ew_network_search *s) {
     for (const ew_network_trial *trial = s->trials.items; trial < s->trials.items + s->trials.count; trial++)
         for (unsigned fit = 0; trial->task && fit < s->plan->count; fit++)
             ew_trainer_finish(trial->trainers + fit);
+    return EW_OK;
+}
+
+ew_status ew_choose_network(ew_task *t, const ew_network_search *s) {
+    assert(s->finalists == 1);
+    EW_TRY(ew_search_networks(t, s));
+    for (ew_network_trial *trial = s->trials.items; trial < s->trials.items + s->trials.count; trial++) {
+        trial->share = trial->task != NULL;
+        drop_trial(trial);
+    }
     return EW_OK;
 }

@@ -55,5 +55,5 @@ ew_status ew_search_networks(ew_task *t, const ew_network_search *s);
 /* Trains the finalists to the end, and gives their networks the weights of their best epochs. */
 ew_status ew_finish_finalists(ew_task *t, const ew_network_search *s);
 
-/* Frees a trial's networks. */
-void ew_drop_trial(ew_network_trial *trial);
+/* Searches for one finalist, to be trained anew: it frees that trial's networks, and sets its share to 1. */
+ew_status ew_choose_network(ew_task *t, const ew_network_search *s);

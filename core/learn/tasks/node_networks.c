@@ -34,11 +34,14 @@ static double seconds_for(const ew_network_trial *trial, const ew_network_inputs
     const ew_architecture *design = &trial->design;
     const ew_features *x = &inputs->x;
     double nodes = inputs->on.graph->n, entries = (double)ew_entries(inputs->on.graph);
-    double width = (double)design->hidden * EW_MAX(design->heads, 1), layers = design->layers;
+    double width = (double)design->hidden * EW_MAX(design->heads, 1),
+           layers = design->layers * EW_MAX(design->order, 1);
     double inputs_a_node = x->is_sparse ? (double)x->sparse.offsets[x->rows] / nodes : (double)x->columns;
     if (design->batch_size) {
-        entries = examples * FIRST_HOP * (1 + SECOND_HOP);
-        nodes = fmin(entries, nodes * ceil(examples / BATCH_SIZE));
+        entries = 0;
+        for (uint32_t hop = design->layers; hop-- > 0;)
+            entries = design->fanouts[hop] * (examples + entries);
+        nodes = fmin(entries, nodes * ceil(examples / (double)design->batch_size));
         layers = 1; /* the other is on far fewer nodes */
     }
     double products = nodes + fmin(entries, nodes * ew_relation_count(design));
@@ -98,6 +101,13 @@ static ew_status open_network(ew_task *t, const void *context, const ew_architec
         EW_TRY(ew_sample_rows(t, e->train, NULL, MAX_SAMPLED_ROWS, inputs->seed, &e->train));
     EW_TRY(ew_network_open_on(t, inputs->on, *design, n));
     return ew_node_head_open(nodes, head);
+}
+
+ew_status ew_choose_node_network(ew_task *t, const ew_network_inputs *inputs, const ew_examples *e,
+                                 const ew_holdout *plan, ew_network_trials trials) {
+    for (ew_network_trial *trial = trials.items; trial < trials.items + trials.count; trial++)
+        trial->seconds = seconds_for(trial, inputs, (double)EW_MIN(e->train.count, MAX_SAMPLED_ROWS));
+    return ew_choose_network(t, &(ew_network_search){trials, e, plan, 1, EW_SEARCH_SECONDS, open_network, inputs});
 }
 
 static ew_node_head *head_of(const ew_network_trial *trial, unsigned fit) {

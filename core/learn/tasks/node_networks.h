@@ -22,6 +22,11 @@ typedef struct {
 ew_status ew_node_networks_fit(ew_task *t, const ew_network_inputs *inputs, const ew_fitted_ensemble *ensemble,
                                ew_model m, ew_matrix *scores, ew_network_trials *trials);
 
+/* A search that keeps no network: the best of the trials has its share set to 1, unless all failed. It sets their
+ * `seconds` too. */
+ew_status ew_choose_node_network(ew_task *t, const ew_network_inputs *inputs, const ew_examples *e,
+                                 const ew_holdout *plan, ew_network_trials trials);
+
 static inline bool ew_has_node_networks(ew_model m) {
     return ew_model_has(m, "count");
 }
