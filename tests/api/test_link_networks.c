@@ -3,6 +3,7 @@
 
 #include "core/base/random.h"
 #include "tests/support/api.h"
+#include "tests/support/sanitizers.h"
 
 static const reply *run(const char *graph, const char *query) {
     return POST(NULL, "/v1/graphs/%s/run/%s", graph, query);
@@ -23,6 +24,8 @@ static void graphsage_serves_as_it_was_trained(void **state) {
     assert_true(number_in(assert_status(trained, 200), "summary.auc") > 0.9);
     assert_json(trained, "summary.candidates.0.method", "'graphsage'");
     assert_json(trained, "summary.candidates.0.share", "1");
+    assert_true(json_equal(json_at(trained, "rows"),
+                           json_at(run("ring", "link_prediction?method=graphsage&nodes=3&top=4&threads=1"), "rows")));
     restart_daemon(SIGTERM, "");
     assert_string_equal(run("ring", "predict?model=sage&nodes=3&format=csv")->body,
                         GET("/v1/jobs/sage/result?format=csv")->body);
@@ -43,6 +46,8 @@ static void graphsage_serves_as_it_was_trained(void **state) {
 static void high_effort_adds_networks_that_read_node_features(void **state) {
     enum { NODES = 1000, KINDS = 20, EDGES = 2800 };
     static char nodes[NODES * 80], edges[EDGES * 12];
+    if (UNLESS_SEEKING_RACES(false, true))
+        return;
     ew_random random = ew_random_stream(0, 0);
     char *at = edges + sprintf(edges, "source,target\n");
     for (int i = 0; i < EDGES; i++)

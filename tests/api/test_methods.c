@@ -30,6 +30,7 @@ static void every_link_method_learns_and_is_stored(void **state) {
     assert_json(trained[0], "summary.hits_at_10.links", "512");
     assert_json(trained[2], "summary.candidates.0.name", "'trees'");
     assert_json(trained[2], "summary.candidates.1.name", "'trees_ranker'");
+    assert_same(trained[0], run("ring", "link_prediction?nodes=3&top=5&threads=1"), "rows");
     restart_daemon(SIGTERM, "");
     for (int i = 0; i < 3; i++) {
         assert_same(trained[i], run("ring", text_of("predict?model=%s&nodes=3", methods[i])), "rows");
