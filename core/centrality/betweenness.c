@@ -117,10 +117,13 @@ static ew_status search(ew_task *t, plan *p) {
     ew_pieces pieces = ew_pieces_of((batches + p->shards - 1 - p->shard) / p->shards, 1);
     p->slot_count = ew_slots(t, pieces);
     EW_NEW(t, p->slots, p->slot_count);
+    uint32_t *depth = NULL;
+    if (p->width > 1)
+        EW_TRY(ew_brandes_depths(t, &p->graph, &depth));
     for (unsigned slot = 0; slot < p->slot_count; slot++) {
         EW_TRY(ew_brandes_open(t, &p->graph, p->multiplicity, p->source_mass, p->credit, &p->slots[slot]));
         if (p->width > 1)
-            EW_TRY(ew_brandes_open_lanes(t, &p->slots[slot]));
+            EW_TRY(ew_brandes_open_lanes(t, depth, &p->slots[slot]));
     }
     return ew_for_progress(t, pieces, add_batch, p);
 }

@@ -153,7 +153,41 @@ ew_status ew_brandes_open(ew_task *t, const ew_graph *g, const ew_multiplicity *
     return ew_buffer_reserve(t, &b->steps, ew_entries(g) * sizeof(ew_dag_edge));
 }
 
-ew_status ew_brandes_open_lanes(ew_task *t, ew_brandes *b) {
+/* Leaves in `s` a search from the middle of a long shortest path in u's component. */
+static ew_status search_from_center(ew_task *t, ew_path_search *s, ew_node u) {
+    for (int sweep = 0; sweep < 2; sweep++) {
+        EW_TRY(ew_shortest_paths(t, s, u, EW_NONE));
+        u = s->order[s->reached - 1];
+    }
+    for (double half = s->distance[u] / 2; s->distance[u] > half;)
+        u = s->previous[u];
+    return ew_shortest_paths(t, s, u, EW_NONE);
+}
+
+ew_status ew_brandes_depths(ew_task *t, const ew_graph *g, uint32_t **depth) {
+    *depth = NULL;
+    if (ew_entries(g) > EW_MIN(SHORT_ROWS * (uint64_t)g->n, UINT32_MAX / 2))
+        return EW_OK;
+    EW_NEW(t, *depth, g->n);
+    ew_scope scope = ew_scope_open(t);
+    ew_path_search s;
+    bool *known;
+    EW_NEW(t, known, g->n);
+    EW_TRY(ew_path_search_open(t, g, &s));
+    for (ew_node first = 0; first < g->n && !g->directed; first++) {
+        if (known[first])
+            continue;
+        EW_TRY(search_from_center(t, &s, first));
+        for (const ew_node *u = s.order; u < s.order + s.reached; u++) {
+            known[*u] = true;
+            (*depth)[*u] = u == s.order ? 0 : (*depth)[s.previous[*u]] + 1;
+        }
+    }
+    ew_scope_close(t, scope);
+    return EW_OK;
+}
+
+ew_status ew_brandes_open_lanes(ew_task *t, const uint32_t *depth, ew_brandes *b) {
     const ew_graph *g = b->graph;
     size_t n = g->n;
     EW_NEW(t, b->sigma, n * EW_SOURCE_LANES);
@@ -161,7 +195,8 @@ ew_status ew_brandes_open_lanes(ew_task *t, ew_brandes *b) {
     EW_NEW(t, b->seen, n);
     EW_NEW(t, b->arriving, n);
     EW_NEW(t, b->reached, n + 1);
-    if (ew_entries(g) <= EW_MIN(SHORT_ROWS * n, UINT32_MAX / 2))
+    b->depth = depth;
+    if (depth)
         EW_NEW(t, b->share, n * EW_SOURCE_LANES);
     if (g->values) {
         EW_TRY(ew_multi_source_paths_open(t, g, &b->distances));

@@ -71,6 +71,7 @@ typedef struct {
     ew_lane_mask *seen, *arriving; /* [n]: lanes that have reached a node; that do so at the next level */
     ew_node *reached;              /* [n + 1] */
     double *share;                 /* like sigma; NULL unless the rows are short */
+    const uint32_t *depth;         /* [n], beside `share`: see ew_brandes_depths() */
     ew_buffer visits, steps;
     ew_buffer places; /* if entries get the credit: where in its row each step is, as a uint32_t */
 
@@ -94,8 +95,13 @@ typedef struct {
 ew_status ew_brandes_open(ew_task *t, const ew_graph *g, const ew_multiplicity *multiplicity, const double *source_mass,
                           ew_path_credit credit, ew_brandes *b);
 
+/* If the rows are short, *depth gets for each node the edges on a shortest path to the centre of its component; else
+ * NULL. The deeper sources of a batch get a head start, so that all searches reach the centre at one level. Most
+ * other nodes are then reached at fewer different levels too. All depths of a directed graph are 0. */
+ew_status ew_brandes_depths(ew_task *t, const ew_graph *g, uint32_t **depth);
+
 /* Gives an open search what it needs for several sources at once. */
-ew_status ew_brandes_open_lanes(ew_task *t, ew_brandes *b);
+ew_status ew_brandes_open_lanes(ew_task *t, const uint32_t *depth, ew_brandes *b);
 
 /* Credits node v with so many paths that lead on from it, and with so many that end there. */
 static inline void ew_credit_node(const ew_brandes *b, ew_node source, ew_node v, double onward, double ending) {

@@ -54,13 +54,40 @@ SPECIALIZED ew_status list_level(ew_task *t, ew_brandes *b, trail *r, bool lengt
     return ew_check_after(t, &r->unchecked, r->steps - first);
 }
 
+/* The visits at the sources whose searches have not begun. */
+typedef struct {
+    visit visits[EW_SOURCE_LANES];
+    size_t count;
+    uint32_t depth; /* of those that begin next */
+} waiting_list;
+
+static inline void hold_sources(const ew_brandes *b, trail *r, waiting_list *w) {
+    for (*w = (waiting_list){0}; r->visits > 0; w->count++) {
+        w->visits[w->count] = ((const visit *)b->visits.data)[--r->visits];
+        w->depth = EW_MAX(w->depth, b->depth[w->visits[w->count].node]);
+    }
+}
+
+/* Adds to the present level the sources whose turn has come. */
+static inline void release_sources(const ew_brandes *b, trail *r, waiting_list *w) {
+    for (size_t i = w->count; i-- > 0;)
+        if (b->depth[w->visits[i].node] == w->depth) {
+            ((visit *)b->visits.data)[r->visits++] = w->visits[i];
+            w->visits[i] = w->visits[--w->count];
+        }
+    w->depth--;
+}
+
 /* The forward pass. Only the present level's visits are kept. */
 SPECIALIZED ew_status count_paths(ew_task *t, ew_brandes *b, trail *r, bool lengths, bool entries) {
-    while (r->visits > 0) {
+    waiting_list waiting;
+    hold_sources(b, r, &waiting);
+    while (r->visits + waiting.count > 0) {
         size_t first = r->steps;
+        release_sources(b, r, &waiting);
         EW_TRY(list_level(t, b, r, lengths, entries));
         b->visits.size = r->visits = 0;
-        EW_TRY(ew_buffer_reserve(t, &b->visits, (r->steps - first + 1) * sizeof(visit)));
+        EW_TRY(ew_buffer_reserve(t, &b->visits, (r->steps - first + 1 + waiting.count) * sizeof(visit)));
         const ew_brandes same = *b;
         const step *begin = (step *)same.steps.data + first, *end = (step *)same.steps.data + r->steps;
         visit *next = same.visits.data;
