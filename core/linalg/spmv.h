@@ -18,6 +18,10 @@ typedef struct {
  * untyped so that this function can serve as the `apply` of an ew_operator. */
 ew_status ew_spmv(ew_task *t, const void *matrix, ew_spmv_scalars scalars, unsigned width, const double *x, double *y);
 
+/* The same, and in the same pass y += factor · z[n, width]. */
+ew_status ew_spmv_and_add(ew_task *t, const ew_graph_matrix *m, ew_spmv_scalars scalars, unsigned width,
+                          const double *x, double factor, const double *z, double *y);
+
 /* Fills ones[n] with 1 and sums[n] with the sums of A's rows. The largest sum bounds every eigenvalue.
  * Errors: EW_UNDEFINED if that sum is too large or too small to compute with. */
 ew_status ew_row_sums(ew_task *t, const ew_graph *g, double *ones, double *sums, double *largest);
@@ -80,6 +84,8 @@ typedef struct {
     ew_spmv_scalars scalars;
     unsigned width;
     const double *x;
+    double factor;
+    const double *z; /* or NULL */
     double *y;
 } ew_spmv_operands;
 

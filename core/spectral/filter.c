@@ -13,6 +13,7 @@ static const double NEGLIGIBLE = 1e-15;
 
 /* Heat that would take more terms than this has left only the lowest frequencies, and those are found instead. */
 enum { MAX_HEAT_TERMS = 20000, SPARE_TERMS = 16 };
+enum { ROWS_PER_PIECE = 1 << 13 };
 enum { STAGE_LENGTH = 4, MAX_STAGES = 5000 }; /* see heat_in_stages() */
 enum { MAX_STEP_TERMS = 2000, STEP_SHARPNESS = 30 };
 static const double COUNTING_ERROR = 0.2; /* the relative error allowed for in an estimated count of eigenvalues */
@@ -20,41 +21,73 @@ static const double COUNTING_ERROR = 0.2; /* the relative error allowed for in a
 /* A polynomial in L, summed from its highest term down. */
 typedef struct {
     ew_graph_matrix laplacian;
-    double low, high; /* the interval that Chebyshev polynomials are scaled to */
-    bool chebyshev;   /* whether the coefficients are those of Chebyshev polynomials, and not of powers */
+    ew_graph_matrix similar; /* see scale_at() */
+    double unit;             /* makes the largest scale 1, so that no signal overflows */
+    double low, high;        /* the interval that Chebyshev polynomials are scaled to */
+    bool chebyshev;          /* whether the coefficients are those of Chebyshev polynomials, and not of powers */
     const double *coefficients;
     uint32_t degree;
     ew_panels signal, last, older;
 } series;
 
-static ew_status add_term(ew_task *t, const series *s, uint32_t term) {
-    double factors[EW_PANEL];
-    for (unsigned i = 0; i < EW_PANEL; i++)
-        factors[i] = s->coefficients[term];
-    return ew_panel_axpy(t, s->last, s->signal, factors);
+/* With M = diag(d) + S·A·S, the product would read two numbers for each neighbour. But S·M = (diag(d) + S²·A)·S, so the
+ * series is summed for S·x, with a matrix that has no scale on its right. */
+static double scale_at(const series *s, size_t u) {
+    return s->laplacian.right && s->laplacian.right[u] != 0 ? s->laplacian.right[u] * s->unit : 1;
+}
+
+static void begin_rows(void *context, ew_piece piece) {
+    const series s = *(const series *)context;
+    for (size_t u = piece.begin, width = s.signal.width; u < piece.end; u++)
+        for (size_t i = u * width; i < (u + 1) * width; i++)
+            s.last.data[i] = s.coefficients[s.degree] * (s.signal.data[i] *= scale_at(&s, u));
+}
+
+static void end_rows(void *context, ew_piece piece) {
+    const series s = *(const series *)context;
+    for (size_t u = piece.begin, width = s.signal.width; u < piece.end; u++)
+        for (size_t i = u * width; i < (u + 1) * width; i++)
+            s.signal.data[i] = s.last.data[i] / scale_at(&s, u);
 }
 
 static ew_status take_step(ew_task *t, void *context, uint32_t term, ew_spmv_scalars step) {
     series *s = context;
     EW_SWAP(s->last, s->older);
-    EW_TRY(ew_spmv(t, &s->laplacian, step, s->signal.width, s->older.data, s->last.data));
-    EW_TRY(add_term(t, s, term));
+    EW_TRY(ew_spmv_and_add(t, &s->similar, step, s->signal.width, s->older.data, s->coefficients[term], s->signal.data,
+                           s->last.data));
     return ew_progress(t, 1 - (double)term / s->degree);
 }
 
 static ew_status sum_panel(ew_task *t, series *s) {
-    memset(s->last.data, 0, s->last.rows * s->last.width * sizeof *s->last.data);
-    EW_TRY(add_term(t, s, s->degree));
+    ew_pieces rows = ew_pieces_of(s->laplacian.graph->n, ROWS_PER_PIECE);
+    EW_TRY(ew_for(t, rows, begin_rows, s));
     if (s->chebyshev)
         EW_TRY(ew_chebyshev_sum(t, &(ew_chebyshev){s->low, s->high, s->degree, take_step, s}));
     else
         for (uint32_t term = s->degree; term-- > 0;) /* Horner's rule */
             EW_TRY(take_step(t, s, term, (ew_spmv_scalars){1}));
-    return ew_panel_copy(t, s->signal, s->last);
+    return ew_for(t, rows, end_rows, s);
+}
+
+static ew_status make_similar(ew_task *t, series *s) {
+    const ew_graph_matrix m = s->similar = s->laplacian;
+    if (!m.right)
+        return EW_OK;
+    double *left, largest = 0;
+    EW_NEW(t, left, m.graph->n);
+    for (ew_node u = 0; u < m.graph->n; u++) {
+        left[u] = m.left[u] * m.right[u];
+        largest = EW_MAX(largest, m.right[u]);
+    }
+    s->similar.left = left;
+    s->similar.right = NULL;
+    s->unit = 1 / largest;
+    return EW_OK;
 }
 
 static ew_status sum_series(ew_task *t, series *s, ew_panels signals) {
     ew_scope scope = ew_scope_open(t);
+    EW_TRY(make_similar(t, s));
     EW_TRY(ew_panels_new(t, signals.rows, signals.width, 1, &s->last));
     EW_TRY(ew_panels_new(t, signals.rows, signals.width, 1, &s->older));
     ew_phases phases = ew_phases_begin(t, (double)signals.count);

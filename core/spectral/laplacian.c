@@ -5,6 +5,9 @@
 
 #include "core/graph/degree.h"
 
+/* The degree of a filter grows with the bound on the eigenvalues, so there a tight one repays its products. */
+enum { ROUGH_ROUNDS = 2, TIGHT_ROUNDS = 5 };
+
 ew_status ew_laplacian(ew_task *t, const ew_graph *g, ew_laplacian_kind kind, ew_graph_matrix *m) {
     double *diagonal, *scale;
     *m = (ew_graph_matrix){g, .subtract = kind < EW_ADJACENCY};
@@ -32,14 +35,13 @@ ew_status ew_laplacian(ew_task *t, const ew_graph *g, ew_laplacian_kind kind, ew
 
 /* For any positive x, λ² is at most the largest (A²x)ᵤ / xᵤ (Collatz and Wielandt). With hubs this is far below the
  * largest row sum, once x has been through a product or two. */
-ew_status ew_adjacency_bound(ew_task *t, const ew_graph *g, double *x, double *bound) {
-    enum { BOUNDING_ROUNDS = 2 };
+static ew_status bound_in_rounds(ew_task *t, const ew_graph *g, int rounds, double *x, double *bound) {
     ew_graph_matrix a = {g};
     double *once, *twice;
     EW_NEW(t, once, g->n);
     EW_NEW(t, twice, g->n);
     EW_TRY(ew_row_sums(t, g, x, once, bound));
-    for (int round = 0; round < BOUNDING_ROUNDS && *bound != 0; round++) {
+    for (int round = 0; round < rounds && *bound != 0; round++) {
         double unit = *bound, ratio = 0, largest = 0;
         if (round)
             EW_TRY(ew_spmv(t, &a, (ew_spmv_scalars){1}, 1, x, once));
@@ -59,6 +61,10 @@ ew_status ew_adjacency_bound(ew_task *t, const ew_graph *g, double *x, double *b
     return EW_OK;
 }
 
+ew_status ew_adjacency_bound(ew_task *t, const ew_graph *g, double *x, double *bound) {
+    return bound_in_rounds(t, g, ROUGH_ROUNDS, x, bound);
+}
+
 /* For D − A: the largest sum of a node's strength and the weighted mean of its neighbours' (Merris 1998). */
 ew_status ew_laplacian_bound(ew_task *t, const ew_graph_matrix *laplacian, double *bound) {
     const ew_graph *g = laplacian->graph;
@@ -70,7 +76,7 @@ ew_status ew_laplacian_bound(ew_task *t, const ew_graph_matrix *laplacian, doubl
     double *around, strongest = 0;
     if (!strength) {
         EW_NEW(t, around, g->n);
-        EW_TRY(ew_adjacency_bound(t, g, around, bound));
+        EW_TRY(bound_in_rounds(t, g, TIGHT_ROUNDS, around, bound));
         ew_free(t, around);
         return EW_OK;
     }
