@@ -191,7 +191,8 @@ ew_status ew_brandes_open_lanes(ew_task *t, const uint32_t *depth, ew_brandes *b
     const ew_graph *g = b->graph;
     size_t n = g->n;
     EW_NEW(t, b->sigma, n * EW_SOURCE_LANES);
-    EW_NEW(t, b->delta, credited_count(b));
+    if (depth || b->credit != EW_FOR_ENTRIES)
+        EW_NEW(t, b->delta, credited_count(b));
     EW_NEW(t, b->seen, n);
     EW_NEW(t, b->arriving, n);
     EW_NEW(t, b->reached, n + 1);

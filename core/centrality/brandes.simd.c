@@ -71,14 +71,17 @@ static inline void prefetch_visit(const ew_brandes *b, ew_node u) {
     __builtin_prefetch(b->multiplicity + u);
 }
 
-/* Passes the sigma of a visited node on along its edges. */
-static inline void take_steps(const ew_brandes *b, visit at, const ew_dag_edge *steps, bool lengths) {
+/* Passes the sigma of a visited node on along its edges, and adds it to *sigma_sum. */
+static inline void take_steps(const ew_brandes *b, visit at, const ew_dag_edge *steps, bool lengths,
+                              ew_vf64 *sigma_sum) {
     double *sigma = b->sigma;
     ew_lane_mask *arriving = b->arriving;
     ew_vf64 here[PARTS];
     FOR_PARTS(p)
         here[p] =
             parts_of(sigma, at.node)[p] * b->multiplicity[at.node].copies; /* at the source this scales all alike */
+    FOR_PARTS(p)
+        *sigma_sum += here[p];
     for (uint32_t i = 0; i < at.steps; i++) {
         ew_dag_edge to = steps[i];
         arriving[to.node] |= lengths ? remove_in_edge(b->in_degree, to) : to.lanes;
@@ -87,8 +90,9 @@ static inline void take_steps(const ew_brandes *b, visit at, const ew_dag_edge *
     }
 }
 
-/* The forward pass, level by level. */
-SPECIALIZED ew_status count_paths(ew_task *t, ew_brandes *b, trail *r, bool lengths, bool entries) {
+/* The forward pass, level by level. It says whether sigma stayed in range. */
+SPECIALIZED ew_status count_paths(ew_task *t, ew_brandes *b, trail *r, bool lengths, bool entries, bool *in_range) {
+    ew_vf64 sigma_sum = {0};
     const ew_graph g = *b->graph;
     for (size_t next = 0; next < r->visits;) {
         size_t first_step = r->steps;
@@ -111,11 +115,12 @@ SPECIALIZED ew_status count_paths(ew_task *t, ew_brandes *b, trail *r, bool leng
             }
             at->steps = lengths ? pick_steps(b, *at, steps, places) : find_steps(&g, b->seen, *at, steps, places);
             r->steps += at->steps;
-            take_steps(b, *at, steps, lengths);
+            take_steps(b, *at, steps, lengths, &sigma_sum);
             EW_TRY(ew_check_after(t, &r->unchecked, degree));
         }
         EW_TRY(begin_level(t, b, r, first_step));
     }
+    *in_range = sum_of(sigma_sum) < MAX_SIGMA;
     return EW_OK;
 }
 
@@ -167,16 +172,15 @@ static inline ew_status build_dag(ew_task *t, ew_brandes *b, bool *acyclic) {
     return EW_OK;
 }
 
-/* The backward pass: fills b->delta from the visits, of which the first `sources` are those at the sources, and says
- * whether sigma stayed in range. */
+/* The backward pass: fills b->delta from the visits, of which the first `sources` are those at the sources. Most
+ * entries of long rows are no steps, so an entry's credit goes straight to its total. */
 SPECIALIZED ew_status accumulate_dependencies(ew_task *t, const ew_brandes *b, trail *r, unsigned sources,
-                                              double *source_mass, ew_path_credit credit, bool *in_range) {
+                                              double *source_mass, ew_path_credit credit) {
     const visit *visits = b->visits.data;
     const ew_dag_edge *steps = b->steps.data;
     const uint32_t *places = b->places.data;
     size_t step = r->steps, first = credit == EW_FOR_INNER_NODES ? sources : 0;
     double *sigma = b->sigma;
-    ew_vf64 sigma_sum = {0};
     for (size_t i = r->visits; i-- > first;) {
         visit at = visits[i];
         prefetch_visit(b, visits[i - EW_MIN(i, 2 * AHEAD)].node);
@@ -192,11 +196,10 @@ SPECIALIZED ew_status accumulate_dependencies(ew_task *t, const ew_brandes *b, t
                 carried += here[p] * share;
             }
             if (credit == EW_FOR_ENTRIES)
-                b->delta[b->graph->offsets[at.node] + places[step]] += sum_of(carried);
+                b->total[b->graph->offsets[at.node] + places[step]] += ew_to_fixed_point(sum_of(carried));
         }
         FOR_PARTS(p) {
             ew_vf64 share = parts_of(source_mass, 0)[p] * node.mass / here[p] + node.copies * onward[p];
-            sigma_sum += here[p];
             delta += here[p] * onward[p];
             if (credit == EW_FOR_ALL_NODES && i >= sources)
                 delta += only(at.lanes, p, parts_of(source_mass, 0)[p] * node.mass);
@@ -206,7 +209,6 @@ SPECIALIZED ew_status accumulate_dependencies(ew_task *t, const ew_brandes *b, t
             b->delta[at.node] += sum_of(delta);
         EW_TRY(ew_check_after(t, &r->unchecked, at.steps));
     }
-    *in_range = sum_of(sigma_sum) < MAX_SIGMA;
     return EW_OK;
 }
 
@@ -214,9 +216,10 @@ SPECIALIZED ew_status run_passes(ew_task *t, ew_brandes *b, trail *r, double *so
                                  bool *added) {
     unsigned sources = r->reached;
     bool entries = credit == EW_FOR_ENTRIES;
-    EW_TRY(b->graph->values ? count_paths(t, b, r, true, entries) : count_paths(t, b, r, false, entries));
-    EW_TRY(accumulate_dependencies(t, b, r, sources, source_mass, credit, added));
-    end_batch(b, r, entries, *added);
+    EW_TRY(b->graph->values ? count_paths(t, b, r, true, entries, added) : count_paths(t, b, r, false, entries, added));
+    if (*added)
+        EW_TRY(accumulate_dependencies(t, b, r, sources, source_mass, credit));
+    end_batch(b, r, entries);
     return EW_OK;
 }
 

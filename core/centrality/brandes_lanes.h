@@ -41,24 +41,19 @@ static inline unsigned remove_in_edge(double *in_degree, ew_dag_edge to) {
     return lanes & to.lanes;
 }
 
-static inline void flush_dependencies(const ew_brandes *b, uint64_t begin, uint64_t end, bool useful) {
+static inline void flush_dependencies(const ew_brandes *b, uint64_t begin, uint64_t end) {
     for (uint64_t at = begin; at < end; at++) {
-        b->total[at] += useful ? ew_to_fixed_point(b->delta[at]) : 0;
+        b->total[at] += ew_to_fixed_point(b->delta[at]);
         b->delta[at] = 0;
     }
 }
 
-/* Moves the batch's dependencies to the totals, or if they are of no use drops them; and clears the nodes that it
- * reached. If those are many, one loop over all entries is faster than one for each row. */
-SPECIALIZED void end_batch(const ew_brandes *b, const trail *r, bool entries, bool useful) {
+/* Clears the nodes that the batch reached. Unless entries get the credit, it moves their dependencies to the totals. */
+SPECIALIZED void end_batch(const ew_brandes *b, const trail *r, bool entries) {
     const ew_brandes same = *b;
-    const ew_graph g = *b->graph;
-    bool at_once = entries && r->reached >= g.n / 2;
-    if (at_once)
-        flush_dependencies(&same, 0, ew_entries(&g), useful);
     for (const ew_node *u = same.reached, *end = u + r->reached; u < end; u++) {
-        if (!at_once)
-            flush_dependencies(&same, entries ? g.offsets[*u] : *u, entries ? g.offsets[*u + 1] : *u + 1, useful);
+        if (!entries)
+            flush_dependencies(&same, *u, *u + 1);
         same.seen[*u] = 0;
         FOR_PARTS(p)
             parts_of(same.sigma, *u)[p] = (ew_vf64){0};

@@ -166,6 +166,17 @@ static inline void find_node_dependencies(const ew_brandes *state, const trail *
     }
 }
 
+/* If the batch reached many nodes, one loop over all entries is faster than one for each row. */
+static inline void flush_entries(const ew_brandes *state, const trail *r) {
+    const ew_brandes b = *state;
+    const ew_graph g = *b.graph;
+    if (r->reached >= g.n / 2)
+        flush_dependencies(&b, 0, ew_entries(&g));
+    else
+        for (const ew_node *u = b.reached; u < b.reached + r->reached; u++)
+            flush_dependencies(&b, g.offsets[*u], g.offsets[*u + 1]);
+}
+
 SPECIALIZED ew_status run_passes(ew_task *t, ew_brandes *b, unsigned sources, double *source_mass, bool entries,
                                  bool *added) {
     trail r = {.visits = sources, .reached = sources};
@@ -175,7 +186,9 @@ SPECIALIZED ew_status run_passes(ew_task *t, ew_brandes *b, unsigned sources, do
         EW_TRY(pass_shares_back(t, b, &r, entries));
     if (*added && !entries)
         find_node_dependencies(b, &r, source_mass);
-    end_batch(b, &r, entries, *added);
+    if (entries)
+        flush_entries(b, &r);
+    end_batch(b, &r, entries);
     return EW_OK;
 }
 
