@@ -7,6 +7,7 @@ typedef struct {
     double inner, cut;
 } tally;
 
+enum { SHORT_ROW = 4 };
 enum { MAX_PIECES = 64, MIN_PIECE = 1 << 15, ENTRIES_PER_TALLY = 16, TALLIES_PER_LINE = 64 / sizeof(tally) };
 
 typedef struct {
@@ -38,13 +39,31 @@ static inline tally tally_half_row(const ew_graph *g, const uint32_t *group, ew_
     return (tally){(double)(2 * (inner + loop)), (double)(ew_degree(g, u) - 2 * inner - loop)};
 }
 
+/* The same for a row of at most SHORT_ROW entries. A loop's end would be mispredicted, so this reads on into the next
+ * rows, and ignores what it finds there. */
+static inline tally tally_short_row(const ew_graph *g, const uint32_t *group, ew_node u) {
+    const ew_node *row = ew_neighbors(g, u);
+    uint32_t degree = ew_degree(g, u), own = group[u], inner = 0, loop = 0;
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < SHORT_ROW; i++) {
+        ew_node v = row[i] | -(uint32_t)(i >= degree);
+        inner += (v | -(uint32_t)(group[row[i]] != own)) < u;
+        loop += v == u;
+    }
+    return (tally){(double)(2 * (inner + loop)), (double)((int64_t)degree - 2 * inner - loop)};
+}
+
 static void tally_rows(void *context, ew_piece piece) {
     const tallying *all = context;
     const ew_graph g = *all->g;
     const uint32_t *group = all->group;
     tally *of_group = all->partial + piece.index * all->stride;
+    uint64_t short_until = ew_entries(&g) <= (uint64_t)SHORT_ROW * g.n ? ew_entries(&g) : 0;
     for (ew_node u = (ew_node)piece.begin; u < piece.end; u++) {
-        tally row = g.values || g.directed ? tally_row(&g, group, u) : tally_half_row(&g, group, u);
+        bool is_short = g.offsets[u] + SHORT_ROW <= short_until && ew_degree(&g, u) <= SHORT_ROW;
+        tally row = g.values || g.directed ? tally_row(&g, group, u)
+                    : is_short             ? tally_short_row(&g, group, u)
+                                           : tally_half_row(&g, group, u);
         of_group[group[u]].inner += row.inner;
         of_group[group[u]].cut += row.cut;
     }

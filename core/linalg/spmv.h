@@ -48,12 +48,40 @@ EW_SPMV_INLINE double ew_spmv_run(const ew_graph *g, const double *right, const 
     return sum;
 }
 
+enum { EW_SHORT_ROW = 4 };
+
+/* The same for at most EW_SHORT_ROW entries. A loop's end would be mispredicted, which costs more than they do. So this
+ * reads on into the next rows, and masks what those would add. */
+EW_SPMV_INLINE double ew_spmv_short_run(const ew_graph *g, const double *right, const double *x, uint64_t begin,
+                                        uint64_t end) {
+    typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+    typedef int64_t pair_mask __attribute__((vector_size(16), aligned(8), may_alias));
+    static const int64_t masks[2 * EW_SHORT_ROW] = {-1, -1, -1, -1};
+    double sum = 0;
+#pragma GCC unroll 2
+    for (uint64_t i = 0; i < EW_SHORT_ROW; i += 2) {
+        const ew_node *v = g->targets + begin + i;
+        pair terms = {x[v[0]], x[v[1]]};
+        if (right)
+            terms *= (pair){right[v[0]], right[v[1]]};
+        if (g->values)
+            terms *= *(const pair *)(g->values + begin + i);
+        terms = (pair)((pair_mask)terms & *(const pair_mask *)(masks + EW_SHORT_ROW - (end - begin) + i));
+        sum = sum + terms[0] + terms[1];
+    }
+    return sum;
+}
+
 /* Element u of A · diag(right) · x[n], where a NULL `right` stands for ones. A long row is summed in runs: one running
  * sum over a hub's row rounds so badly that an iteration on a large star would never converge. */
 EW_SPMV_INLINE double ew_spmv_row(const ew_graph *g, const double *right, const double *x, size_t u,
                                   ew_row_order order) {
     enum { MAX_RUN_LENGTH = 256 };
     uint64_t begin = g->offsets[u], end = g->offsets[u + 1];
+    uint64_t short_until =
+        order == EW_ROWS_IN_ORDER && ew_entries(g) <= (uint64_t)EW_SHORT_ROW * g->n ? ew_entries(g) : 0;
+    if (begin + EW_SHORT_ROW <= short_until && end - begin <= EW_SHORT_ROW)
+        return ew_spmv_short_run(g, right, x, begin, end);
     if (__builtin_expect(end - begin <= MAX_RUN_LENGTH, true))
         return ew_spmv_run(g, right, x, begin, end, order);
     long double sum = 0;

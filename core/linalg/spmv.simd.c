@@ -1,9 +1,6 @@
 #include "core/linalg/spmv.h"
 
-enum { VECTORS = EW_PANEL / EW_LANES64, SHORT_ROW = 4 };
-
-typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
-typedef int64_t pair_mask __attribute__((vector_size(16), aligned(8), may_alias));
+enum { VECTORS = EW_PANEL / EW_LANES64 };
 
 /* What a row's own element of x, and its sum over the neighbours, are multiplied by. */
 EW_SPMV_INLINE double own_weight(const ew_spmv_operands *p, size_t u) {
@@ -14,33 +11,9 @@ EW_SPMV_INLINE double sum_weight(const ew_spmv_operands *p, size_t u) {
     return (p->matrix.subtract ? -p->scalars.alpha : p->scalars.alpha) * (p->matrix.left ? p->matrix.left[u] : 1);
 }
 
-/* ew_spmv_row() for a row of at most SHORT_ROW entries. A loop's end would be mispredicted, which costs more than the
- * row. So this reads on into the next rows, and masks what they would add. */
-EW_SPMV_INLINE double sum_short_row(const ew_graph *g, const double *right, const double *x, uint64_t begin,
-                                    uint64_t count) {
-    static const int64_t masks[2 * SHORT_ROW] = {-1, -1, -1, -1};
-    pair halves[2];
-#pragma GCC unroll 2
-    for (unsigned i = 0; i < SHORT_ROW; i += 2) {
-        const ew_node *v = g->targets + begin + i;
-        pair terms = {x[v[0]], x[v[1]]};
-        if (right)
-            terms *= (pair){right[v[0]], right[v[1]]};
-        if (g->values)
-            terms *= *(const pair *)(g->values + begin + i);
-        halves[i / 2] = (pair)((pair_mask)terms & *(const pair_mask *)(masks + SHORT_ROW - count + i));
-    }
-    pair sum = halves[0] + halves[1];
-    return sum[0] + sum[1];
-}
-
 EW_SPMV_INLINE void multiply_vector(ew_spmv_operands p, ew_graph g, const double *right, ew_piece piece) {
-    uint64_t entries = ew_entries(&g), short_until = entries <= (uint64_t)SHORT_ROW * g.n ? entries : 0;
     for (size_t u = piece.begin; u < piece.end; u++) {
-        uint64_t begin = g.offsets[u], count = g.offsets[u + 1] - begin;
-        double sum = begin + SHORT_ROW <= short_until && count <= SHORT_ROW
-                         ? sum_short_row(&g, right, p.x, begin, count)
-                         : ew_spmv_row(&g, right, p.x, u, EW_ROWS_IN_ORDER);
+        double sum = ew_spmv_row(&g, right, p.x, u, EW_ROWS_IN_ORDER);
         sum = sum_weight(&p, u) * sum + own_weight(&p, u) * p.x[u];
         if (p.z)
             sum += p.factor * p.z[u];
