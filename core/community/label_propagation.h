@@ -1,6 +1,6 @@
-/* Communities by label propagation: each node takes the label that weighs most among its neighbours, by a random order
- * of the labels among equals, and is visited again only after a neighbour has taken another label than its own. In the
- * end every node has a heaviest label. A loop is a vote for the node's own.
+/* Communities by label propagation: each node takes the label that weighs most among its neighbours, or among equals
+ * the one that more nodes have, and is visited again only after a neighbour has taken another label than its own. In
+ * the end every node has a heaviest label. A loop is a vote for the node's own.
  *
  * Each round deals its nodes into a few batches at random. Those of a batch choose in parallel, all seeing the same
  * labels, so no result depends on which thread came first. Two neighbours that share a batch may swap labels, and a
@@ -8,7 +8,7 @@
  *
  * Sources: Raghavan, Albert and Kumara 2007, "Near Linear Time Algorithm to Detect Community Structures in Large-Scale
  * Networks"; Traag and Šubelj 2023, "Large Network Community Detection by Fast Label Propagation".
- * Cost: a few passes over the entries; 14 bytes a node, and 8 more for each thread. */
+ * Cost: a few passes over the entries; 18 bytes a node, and 8 more for each thread. */
 #pragma once
 
 #include "core/graph/graph.h"

@@ -36,7 +36,8 @@ EW_ALGORITHM(label_propagation) = {
     .group = "nodes",
     .summary = "Finds communities quickly, by letting each node take the commonest label among its neighbours.",
     .details = "Every node starts with a label of its own. In random order, nodes take the label that weighs most "
-               "among their neighbours, drawing lots among equals, until each has such a label (Raghavan, Albert and "
+               "among their neighbours, or among equals the one that more nodes have, until each has such a label "
+               "(Raghavan, Albert and "
                "Kumara 2007; Traag and Šubelj 2023). A loop is a vote for the node's own label. Another `seed` gives "
                "another partition. On a graph without clear groups one label can take nearly everything; `leiden` "
                "takes longer and finds a higher modularity.\n\n"

@@ -80,5 +80,15 @@ static void one_label_runs_down_a_long_path(void **state) {
         assert_int_equal(label[u], 0);
 }
 
+static void a_tie_goes_to_the_label_with_more_nodes(void **state) {
+    ew_task *t = *state;
+    const ew_graph *g = view_of(t, dataset_of(t, "0-1 1-2 2-3"));
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        ew_node label[] = {0, EW_NONE, 2, 2};
+        assert_ok(ew_label_propagation(t, g, true, seed, label));
+        assert_int_equal(label[1], 2);
+    }
+}
+
 UNIT_TESTS(UNIT_TEST(every_node_ends_with_a_heaviest_label), UNIT_TEST(planted_groups_are_found_alike_on_any_threads),
-           UNIT_TEST(one_label_runs_down_a_long_path))
+           UNIT_TEST(one_label_runs_down_a_long_path), UNIT_TEST(a_tie_goes_to_the_label_with_more_nodes))
