@@ -15,9 +15,9 @@ static void count_rows(void *context, ew_piece piece) {
 static void sum_rows(void *context, ew_piece piece) {
     const sums *s = context;
     for (size_t u = piece.begin; u < piece.end; u++) {
-        double sum = 0;
-        for (uint64_t e = s->graph->offsets[u]; e < s->graph->offsets[u + 1]; e++)
-            sum += ew_value(s->graph, e);
+        double sum = s->graph->values ? 0 : ew_degree(s->graph, (ew_node)u);
+        for (uint64_t e = s->graph->offsets[u]; s->graph->values && e < s->graph->offsets[u + 1]; e++)
+            sum += s->graph->values[e];
         s->strength[u] += sum;
     }
 }

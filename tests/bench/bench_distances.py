@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from graphs import Graph, real, roads, simple
+from graphs import Graph, power_law, real, roads, simple
 from harness import MADE, Edgewise, Race, row, timed
 
 
@@ -131,6 +131,7 @@ def race_tree(graph: Graph, what: str = "with `length`") -> None:
 @row
 def sssp_peers() -> None:
     race_tree(real("BlogCatalog").weighted())
+    race_tree(power_law(500_000, 5_000_000).weighted())
     race_tree(roads(400))
 
 

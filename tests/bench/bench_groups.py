@@ -40,7 +40,12 @@ def label_propagation_social() -> None:
 
 @row
 def label_propagation_roads() -> None:
-    race_label_propagation(roads(700, weighted=False))
+    """NetworKit takes the nodes in the order of their ids, so its communities depend on that order."""
+    graph = roads(700, weighted=False)
+    race_label_propagation(graph)
+    random = np.random.default_rng(0)
+    shuffled = random.permutation(random.permutation(graph.n)[graph.edges])
+    race_label_propagation(replace(graph, name=f"{graph.name}, shuffled", edges=shuffled))
 
 
 def race_modularity(graph: Graph) -> None:
@@ -107,6 +112,16 @@ def clustering_kinds_social() -> None:
 @row
 def clustering_kinds_roads() -> None:
     race_clustering(with_diagonals(250))
+
+
+@row
+def clustering_large_roads() -> None:
+    """Large enough for igraph to take 0.2 s, and too large for NetworkX."""
+    graph = with_diagonals(1300).weighted()
+    race, _ = start("Clustering, weighted", graph, "clustering", kind="weighted")
+    with race.peer("igraph (Barrat)") as measure:
+        measure(partial(graph.igraph().transitivity_local_undirected, weights=graph.values().tolist()))
+    race.report()
 
 
 def race_stats(graph: Graph) -> None:
@@ -179,12 +194,14 @@ def chebyshev_filter() -> None:
     for graph in social(), roads(1000, weighted=False):
         with Edgewise() as service:
             graph.send(service)
+            signal = pd.DataFrame({"node": range(graph.n), "x": np.arange(graph.n) + 0.5})
+            service.ask("POST", "/v1/graphs/g/nodes", signal.to_csv(index=False).encode())
             params = {"kind": "symmetric", "filter": "chebyshev", "lambda_max": 2, "coefficients": [1] * terms}
-            seconds, result = timed(partial(service.run, "g", "spectral_filter", signal="node", limit=1, **params))
+            seconds, result = timed(partial(service.run, "g", "spectral_filter", signal="x", limit=1, **params))
         race = Race(f"Chebyshev filter, {terms} terms", graph.name, seconds, TARGET)
         with race.peer("SciPy") as measure:
             scaled = sparse.csr_array(csgraph.laplacian(graph.scipy(), normed=True) - sparse.eye_array(graph.n))
             scaled.eliminate_zeros()
-            theirs = measure(partial(series, scaled, np.arange(graph.n, dtype=float)))
+            theirs = measure(partial(series, scaled, signal["x"].to_numpy()))
             assert np.isclose(theirs[int(result["rows"][0]["node"])], result["rows"][0]["value"], rtol=1e-9)
         race.report()
