@@ -15,7 +15,7 @@ static const double NEGLIGIBLE = 1e-15;
 enum { MAX_HEAT_TERMS = 20000, SPARE_TERMS = 16 };
 enum { ROWS_PER_PIECE = 1 << 13 };
 enum { STAGE_LENGTH = 4, MAX_STAGES = 5000 }; /* see heat_in_stages() */
-enum { MAX_STEP_TERMS = 2000, STEP_SHARPNESS = 30 };
+enum { MAX_STEP_TERMS = 2000, STEP_SHARPNESS = 30, MIN_COUNTED_NODES = 1000 };
 static const double COUNTING_ERROR = 0.2; /* the relative error allowed for in an estimated count of eigenvalues */
 
 /* A polynomial in L, summed from its highest term down. */
@@ -166,16 +166,16 @@ static ew_status expand_step(ew_task *t, double reach, bool from_top, series *s)
     return EW_OK;
 }
 
-/* Finding eigenvectors until their limit is reached would take long, so their number is estimated first. It is the
- * trace of step(L), which is the mean of xᵀ·step(L)·x over vectors x of random signs (Hutchinson's estimator). Only the
- * largest component is counted. */
-static ew_status refuse_if_too_many(ew_task *t, series s, const ew_spectrum_request *side) {
+/* Finding ever more eigenvectors until there are enough, or too many, would take long, so their number is estimated
+ * first. It is the trace of step(L), which is the mean of xᵀ·step(L)·x over vectors x of random signs (Hutchinson's
+ * estimator). Only the largest component is counted. */
+static ew_status estimate_count(ew_task *t, series s, ew_spectrum_request *side) {
     double reach = (side->largest ? s.high - side->cutoff : side->cutoff - s.low) / (s.high - s.low);
     ew_scope scope = ew_scope_open(t);
     ew_components c;
     EW_TRY(ew_weak_components(t, s.laplacian.graph, &c));
     uint32_t nodes = c.count ? ew_component_size(&c, 0) : 0;
-    if (nodes > EW_MAX_DENSE_ROWS && reach > 0) {
+    if (nodes > MIN_COUNTED_NODES && reach > 0) {
         ew_panels signs, filtered;
         ew_random random = {0};
         double products[EW_PANEL][EW_PANEL], count = 0;
@@ -189,7 +189,8 @@ static ew_status refuse_if_too_many(ew_task *t, series s, const ew_spectrum_requ
         EW_TRY(ew_panels_inner(t, signs, filtered, *products));
         for (unsigned i = 0; i < EW_PANEL; i++)
             count += products[i][i] / EW_PANEL;
-        if (count > EW_MAX_BELOW_CUTOFF * (1 + COUNTING_ERROR))
+        side->expected = (size_t)fmax(count / (1 + COUNTING_ERROR), 0);
+        if (nodes > EW_MAX_DENSE_ROWS && side->expected > EW_MAX_BELOW_CUTOFF)
             return ew_refuse_cutoff(t, side, nodes);
     }
     ew_scope_close(t, scope);
@@ -206,7 +207,7 @@ static ew_status filter_exactly(ew_task *t, const series *s, const ew_filter *f,
     ew_panels coefficients;
     ew_phases phases = ew_phases_begin(t, 1);
     ew_phase(&phases, "counting eigenvalues", 0);
-    EW_TRY(refuse_if_too_many(t, *s, &side));
+    EW_TRY(estimate_count(t, *s, &side));
     ew_phase(&phases, "eigenvectors", 1);
     EW_TRY(ew_find_spectrum(t, g, &side, &found));
     ew_phases_end(&phases);
