@@ -1,8 +1,10 @@
 #include "core/community/label_propagation.h"
 
 #include <assert.h>
+#include <float.h>
 
 #include "core/base/random.h"
+#include "core/paths/heap.h"
 
 enum { BATCH_BITS = 3, BATCHES = 1 << BATCH_BITS, ENTRIES_PER_PIECE = 1 << 13, SHORT_ROW = 4 };
 
@@ -14,6 +16,10 @@ static const double SAME_WEIGHT = 1e-12;
 /* If one node in so many has moved, it is cheaper to visit all than to find their neighbours. And if one in so many
  * has, it pays to list their neighbours in order. */
 enum { VISIT_ALL_SHARE = 2, ORDERED_SHARE = 128 };
+
+/* With weights, the rounds give way to finish_by_weight() after so many visits for each node. */
+enum { MAX_VISITS = 64 };
+static_assert((int)MAX_VISITS > OPEN_ROUNDS, "by then ties must be kept, and the queued nodes marked");
 
 /* What a label has got from a node's neighbours. A weight is set back to 0 after each visit. A count never is: each
  * visit counts up from a floor that lies above all earlier counts. */
@@ -234,12 +240,52 @@ static void list_nodes(propagation *p, bool all) {
     p->count = count;
 }
 
+/* Lower for a node with a heavier edge. But a hub costs much to visit, so it waits for all nodes of a far lower degree.
+ */
+static double turn_of(const ew_graph *g, ew_node u) {
+    enum { BITS_PER_CLASS = 4, EXPONENTS = 4096 }; /* the logarithms of all doubles lie closer together than that */
+    int degree_class = ilogb(ew_degree(g, u) + 1.0) / BITS_PER_CLASS;
+    double heaviest = DBL_MIN;
+    for (uint64_t entry = g->offsets[u]; entry < g->offsets[u + 1]; entry++)
+        heaviest = EW_MAX(heaviest, g->values[entry]);
+    return degree_class * EXPONENTS - log2(heaviest);
+}
+
+/* Where weights fall steadily along a path, every label runs down all of it, one step a round. So the rest of the queue
+ * is visited node by node, those with the heaviest edges first, and only the label that stays makes that journey. */
+static ew_status finish_by_weight(ew_task *t, propagation *p) {
+    const ew_graph *g = p->g;
+    ew_heap heap;
+    double *key;
+    EW_TRY(ew_heap_open(t, g->n, &heap));
+    EW_NEW(t, key, g->n);
+    for (ew_node u = 0; u < g->n; u++)
+        key[u] = turn_of(g, u);
+    for (ew_node u = 0; u < g->n; u++) /* in order, which the queue is not */
+        if (atomic_exchange_explicit(&p->queued[u], false, memory_order_relaxed))
+            ew_heap_push(&heap, u, key[u]);
+    for (size_t unchecked = 0; heap.count > 0;) {
+        ew_node u = ew_heap_pop(&heap), chosen = choose_by_weight(p, u, p->votes);
+        EW_TRY(ew_check_after(t, &unchecked, ew_degree(g, u)));
+        if (chosen == p->label[u])
+            continue;
+        p->size[p->label[u]]--;
+        p->size[p->label[u] = chosen]++;
+        for (const ew_node *v = ew_neighbors(g, u); v < ew_neighbors(g, u + 1); v++)
+            if (p->label[*v] != chosen && !p->fixed[*v])
+                ew_heap_push(&heap, *v, key[*v]);
+    }
+    return EW_OK;
+}
+
 static ew_status propagate(ew_task *t, propagation *p, uint64_t open_rounds, uint64_t seed) {
     memset(p->size, 0, p->g->n * sizeof *p->size);
     for (ew_node u = 0; u < p->g->n; u++)
         p->size[p->label[u]]++;
     list_nodes(p, true);
-    for (uint64_t round = 0; p->count > 0; round++) {
+    for (uint64_t round = 0, visits = 0; p->count > 0; round++) {
+        if (p->g->values && (visits += p->count) > (uint64_t)MAX_VISITS * p->g->n)
+            return finish_by_weight(t, p);
         size_t moved;
         p->deal = ew_subseed(seed, round);
         p->keeps_ties = round >= open_rounds;

@@ -90,5 +90,24 @@ static void a_tie_goes_to_the_label_with_more_nodes(void **state) {
     }
 }
 
-UNIT_TESTS(UNIT_TEST(every_node_ends_with_a_heaviest_label), UNIT_TEST(planted_groups_are_found_alike_on_any_threads),
-           UNIT_TEST(one_label_runs_down_a_long_path), UNIT_TEST(a_tie_goes_to_the_label_with_more_nodes))
+/* Each node prefers its next, so the last two decide. Given labels are all different, and travel in the same way. */
+static void rising_weights_leave_one_label(void **state) {
+    enum { N = 3000 };
+    ew_task *t = *state;
+    ew_buffer edges = {0};
+    for (int u = 1; u < N; u++)
+        assert_ok(ew_buffer_printf(t, &edges, "%d-%d:%d ", u - 1, u, u));
+    const ew_graph *g = view_of(t, dataset_of(t, edges.data));
+    for (int given = 0; given < 2; given++) {
+        ew_node *label = no_labels(t, N);
+        for (ew_node u = 0; given && u < N; u++)
+            label[u] = u;
+        assert_ok(ew_label_propagation(t, g, false, 0, label));
+        for (ew_node u = 0; u < N; u++)
+            assert_true(label[u] == label[0] && label[u] >= N - 2);
+    }
+}
+
+UNIT_TESTS(UNIT_TEST(rising_weights_leave_one_label), UNIT_TEST(every_node_ends_with_a_heaviest_label),
+           UNIT_TEST(planted_groups_are_found_alike_on_any_threads), UNIT_TEST(one_label_runs_down_a_long_path),
+           UNIT_TEST(a_tie_goes_to_the_label_with_more_nodes))
