@@ -80,7 +80,7 @@ def link_methods() -> None:
 
 @row
 def link_networks() -> None:
-    for name in "Cora", "Facebook", "pubmed", "movielens", "wiki-Vote":
+    for name in "Cora", "Facebook", "pubmed", "movielens":
         found = compare(name, ["effort=high", "auto", "graphsage"], 1)
         report_figure(
             "The same with `effort=high`, one seed",
