@@ -53,6 +53,11 @@ def knn_exact() -> None:
     race.report()
 
 
+def best_of(scores: Any) -> Any:
+    """Each row's highest, in order, after the very highest, which is the node itself."""
+    return np.sort(np.partition(scores, -TOP - 1)[:, -TOP - 1 :])[:, -2::-1]
+
+
 def recall_of(scores: Any, truth: Any) -> float:
     return float(np.mean(scores >= truth[:, -1:] - 1e-6))
 
@@ -75,7 +80,7 @@ def knn_million() -> None:
         vectors = embedded(service, graph)
         seconds, ours, _ = our_nearest(service)
     sample = np.random.default_rng(2).choice(graph.n, 2000, replace=False)
-    truth = np.vstack([-np.sort(-(part @ vectors.T))[:, 1 : TOP + 1] for part in np.split(vectors[sample], 20)])
+    truth = np.vstack([best_of(part @ vectors.T) for part in np.split(vectors[sample], 20)])
     recall = recall_of(ours[sample], truth)
     assert recall >= 0.95
     race = Race(f"10 nearest of each, at recall {recall:.3f}", graph.name, seconds, 2)
