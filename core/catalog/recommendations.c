@@ -67,6 +67,10 @@ typedef struct {
     size_t unknown;
 } audience;
 
+static bool has_edges(const ew_histories *h, ew_node u) {
+    return ew_history_length(h, u) > 0 || (h->dislikes && ew_history_length(h->dislikes, u) > 0);
+}
+
 static ew_status list_all_users(ew_task *t, const ew_input *in, const ew_recommendation_source *from,
                                 const ew_column *types, audience *a) {
     char room[EW_TYPE_NAME_ROOM];
@@ -74,7 +78,7 @@ static ew_status list_all_users(ew_task *t, const ew_input *in, const ew_recomme
     EW_NEW(t, a->nodes, in->dataset->nodes.rows);
     for (ew_node u = 0; u < in->dataset->nodes.rows; u++)
         if (types ? ew_text_equal(ew_node_type_name(types, u, room), ew_text_of(from->source_type))
-                  : from->one_sided || ew_history_length(h, u) > 0)
+                  : from->one_sided || has_edges(h, u))
             a->nodes[a->count++] = u;
     return EW_OK;
 }
@@ -88,7 +92,7 @@ static ew_status require_user(ew_task *t, const ew_recommendation_source *from, 
         return ew_fail_param(t, EW_INVALID_PARAMETER, "nodes",
                              "'%.*s' has the type '%.*s', and this model recommends to the type '%.120s'.", EW_SHOW(id),
                              EW_SHOW(type), from->source_type);
-    if (!from->one_sided && from->histories->item_of[u] != EW_NONE && ew_history_length(from->histories, u) == 0)
+    if (!from->one_sided && from->histories->item_of[u] != EW_NONE && !has_edges(from->histories, u))
         return ew_fail_param(t, EW_INVALID_PARAMETER, "nodes",
                              "'%.*s' is an item, and no user. For the items that are like it, run similarity.",
                              EW_SHOW(id));
@@ -150,7 +154,7 @@ static ew_status note_newcomers(ew_task *t, const ew_input *in, const ew_histori
                        a->unknown, EW_SHOW(ew_string(&a->ids.strings, (uint32_t)first_unknown))));
     if (idle)
         EW_TRY(ew_note(t,
-                       "Users without an edge to any of the model's items got the popular items: %zu, the first being "
+                       "Users who have none of the model's items got the popular items: %zu, the first being "
                        "'%.*s'.",
                        idle, EW_SHOW(ew_string(&in->dataset->node_ids, a->nodes[first_idle]))));
     return EW_OK;

@@ -6,7 +6,8 @@
 #include "core/learn/estimators/kmeans.h"
 
 enum {
-    SAMPLE_QUERIES = 1024,
+    PLANNING_QUERIES = 1024,
+    CHECKING_QUERIES = 512,
     MIN_LISTS = 64,
     MAX_CENTROID_ELEMENTS = 1 << 24,
     TRAINING_ROWS_PER_LIST = 32,
@@ -40,7 +41,7 @@ static uint32_t list_count(const ew_screen *s, size_t targets) {
 }
 
 bool ew_lists_could_pay(const ew_screen *s, ew_point_list queries, ew_point_list targets) {
-    return queries.count > 2 * SAMPLE_QUERIES && list_count(s, targets.count) >= MIN_LISTS;
+    return queries.count > 2 * PLANNING_QUERIES && list_count(s, targets.count) >= MIN_LISTS;
 }
 
 /* Ranking the lists for each of some rows. */
@@ -170,8 +171,10 @@ typedef struct {
     double pairs; /* that a query is compared in, on average */
 } plan;
 
-/* The sample has its true neighbours. */
-static ew_status plan_probes(ew_task *t, const lists *l, ew_point_list sample, plan *p) {
+/* Counts probes until they would have found that share of the sample's true neighbours, which it has, or are so many.
+ */
+static ew_status try_probes(ew_task *t, const lists *l, ew_point_list sample, double recall, size_t max_probes,
+                            plan *p) {
     ranking all = probes_of(l, sample, l->count);
     size_t *found_at, *rank_of, neighbors = 0, found = 0;
     EW_TRY(rank_lists(t, &all));
@@ -184,7 +187,7 @@ static ew_status plan_probes(ew_task *t, const lists *l, ew_point_list sample, p
         for (size_t j = 0; j < ew_top_k_count(nearest); j++, neighbors++)
             found_at[rank_of[l->home[((const ew_keyed *)nearest->items.data)[j].index]]]++;
     }
-    for (; p->recall < WANTED_RECALL; p->probes++) {
+    for (; p->recall < recall && p->probes < max_probes; p->probes++) {
         found += found_at[p->probes];
         p->recall = (double)found / (double)neighbors;
         for (size_t i = 0; i < sample.count; i++)
@@ -259,9 +262,9 @@ ew_status ew_search_lists(ew_task *t, const ew_screen *s, ew_point_list queries,
                           double max_pairs, double *recall) {
     ew_scope scope = ew_scope_open(t);
     lists l = {s, list_count(s, targets.count)};
-    plan p = {0};
+    plan p = {0}, check = {0};
     EW_TRY(shuffled_copy(t, ew_subseed(s->search->seed, 1), &queries));
-    ew_point_list sample = ew_part_of_points(queries, 0, SAMPLE_QUERIES);
+    ew_point_list sample = ew_part_of_points(queries, 0, PLANNING_QUERIES + CHECKING_QUERIES);
     ew_phases phases = ew_phases_begin(t, 20);
     ew_phase(&phases, NULL, 1);
     EW_TRY(place_centroids(t, &l, targets));
@@ -270,8 +273,9 @@ ew_status ew_search_lists(ew_task *t, const ew_screen *s, ew_point_list queries,
     ew_phase(&phases, NULL, 1);
     EW_TRY(ew_screen_compare_all(t, s, sample, targets));
     ew_phase(&phases, NULL, 1);
-    EW_TRY(plan_probes(t, &l, sample, &p));
-    *recall = p.pairs * (double)queries.count <= max_pairs ? p.recall : NAN;
+    EW_TRY(try_probes(t, &l, ew_part_of_points(sample, 0, PLANNING_QUERIES), WANTED_RECALL, l.count, &p));
+    EW_TRY(try_probes(t, &l, ew_part_of_points(sample, PLANNING_QUERIES, SIZE_MAX), INFINITY, p.probes, &check));
+    *recall = p.pairs * (double)queries.count <= max_pairs ? check.recall : NAN;
     if (isnan(*recall)) {
         for (size_t i = 0; i < sample.count; i++)
             ew_screen_forget(s, sample.rows[i]);

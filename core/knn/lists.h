@@ -3,8 +3,8 @@
  *
  * k-means cuts the targets into lists, and a query *probes* only the lists whose centroids are nearest to it. How many
  * that takes depends on the data. So a sample of the queries is answered exactly, and the others probe as many lists
- * as would have found 96% of the sample's neighbours. In round r every query probes its r-th list. That gives each list
- * a crowd of queries for one matrix product, and each query one thread.
+ * as would have found 96% of the sample's neighbours. A second sample measures what that finds. In round r every query
+ * probes its r-th list. That gives each list a crowd of queries for one matrix product, and each query one thread.
  * Cost: with n targets there are 2√n lists, so O(√n) dot products for each query and each list that it probes. */
 #pragma once
 

@@ -6,6 +6,9 @@
  * allow about 12,000 and 20,000 users or items. */
 static const double TRIALS_TIME = 4e9, EASE_TIME = 25e9, ASKED_EASE_TIME = 120e9;
 
+/* At worst ALS scores every item for every user. Beyond so many pairs, it has to prove that it is worth that. */
+static const double MANY_PAIRS = 2e9;
+
 /* A model may take this share of the budget. It is in memory twice while it is being stored. */
 enum { BUDGET_SHARE = 3 };
 
@@ -131,8 +134,11 @@ static ew_status list_candidates(ew_task *t, search *s, const ew_recommender_met
                                  ew_recommender_report *report) {
     bool alone = asked && fits(t, s, asked, true);
     size_t floats = 0;
+    bool wide = (double)s->early.by_user.rows * (double)s->early.by_item.rows > MANY_PAIRS;
+    const ew_recommender_method *const by_trust[EW_RECOMMENDER_METHODS] = {&ew_ease, wide ? &ew_rp3 : &ew_als,
+                                                                           wide ? &ew_als : &ew_rp3, &ew_popularity};
     for (size_t i = 0; i < EW_RECOMMENDER_METHODS; i++) {
-        const ew_recommender_method *method = ew_recommender_methods[i];
+        const ew_recommender_method *method = by_trust[i];
         if (alone ? method != asked : !fits(t, s, method, false))
             continue;
         report->candidates[report->candidate_count++] =
@@ -143,7 +149,7 @@ static ew_status list_candidates(ew_task *t, search *s, const ew_recommender_met
     return EW_OK;
 }
 
-/* Popularity is the simplest, so it wins unless it is behind. */
+/* Popularity is the simplest, so any lead is enough for it. */
 static ew_status choose(ew_task *t, search *s, ew_recommender_report *report) {
     size_t users = s->holdout.judged[EW_CHOOSING_PART].count;
     ew_phases phases = ew_phases_begin(t, (double)report->candidate_count);

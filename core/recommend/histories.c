@@ -12,6 +12,7 @@ typedef struct {
     ew_histories *h;
     ew_edge_list edges;
     const double *row_times;
+    bool of_dislikes; /* it gathers those, in place of the events */
     uint64_t *events; /* the item in the high half, and the edge row in the low */
     uint32_t *items, *ages;
     float *weights;
@@ -41,13 +42,18 @@ static ew_status read_columns(ew_task *t, building *b) {
     const ew_column *time;
     if (edges->rows > UINT32_MAX)
         return ew_fail(t, EW_TOO_LARGE, "A recommender takes at most 2³² edges. Leave out the oldest with 'since'.");
-    EW_TRY(ew_list_edges(t, b->dataset, (ew_view_spec){b->spec->direction, b->spec->weight}, &b->edges));
+    EW_TRY(
+        ew_list_edges(t, b->dataset, (ew_view_spec){b->spec->direction, b->spec->weight, .negative = true}, &b->edges));
     if (b->edges.read)
         EW_TRY(b->edges.read(t, b->edges.context, 0, &b->edges));
     if (!b->spec->time)
         return EW_OK;
     EW_TRY(ew_table_require(t, edges, "edge", "time", b->spec->time, &time));
     return ew_column_numbers(t, time, edges->rows, &b->row_times);
+}
+
+static bool is_dislike(const building *b, size_t row) {
+    return b->edges.values && b->edges.values[row] <= 0;
 }
 
 /* Advances next[u] for each event of u, and if there is room for the events, puts it there. */
@@ -57,7 +63,7 @@ static ew_status place_events(const building *b, uint64_t *next) {
         for (size_t row = 0, unchecked = 0; row < b->edges.count; row++) {
             uint64_t item = b->h->item_of[to[row]];
             EW_TRY(ew_check_after(b->task, &unchecked, 0));
-            if (item == EW_NONE || from[row] == to[row] || (b->edges.values && b->edges.values[row] == 0))
+            if (item == EW_NONE || from[row] == to[row] || is_dislike(b, row) != b->of_dislikes)
                 continue;
             uint64_t at = next[from[row]]++;
             if (b->events)
@@ -104,8 +110,6 @@ static void sort_histories(void *context, ew_piece piece) {
 static ew_status gather_events(ew_task *t, building *b) {
     ew_node n = b->dataset->node_ids.count;
     uint64_t *offsets;
-    EW_TRY(find_items(t, b));
-    EW_TRY(read_columns(b->task, b));
     EW_NEW(t, offsets, (size_t)n + 2);
     EW_TRY(place_events(b, offsets + 2));
     for (ew_node u = 0; u < n; u++)
@@ -113,9 +117,9 @@ static ew_status gather_events(ew_task *t, building *b) {
     size_t count = offsets[n + 1];
     EW_NEW(b->task, b->events, count);
     EW_NEW(t, b->items, count);
-    if (b->spec->weight)
+    if (b->spec->weight && !b->of_dislikes)
         EW_NEW(t, b->weights, count);
-    if (b->spec->time) {
+    if (b->spec->time && !b->of_dislikes) {
         EW_NEW(t, b->times, count);
         EW_NEW(t, b->ages, count);
     }
@@ -125,6 +129,23 @@ static ew_status gather_events(ew_task *t, building *b) {
     return ew_for(t, ew_pieces_of_rows(offsets, n, 1 << 14), sort_histories, b);
 }
 
+static ew_status gather_histories(ew_task *t, building *b) {
+    size_t row = 0;
+    EW_TRY(find_items(t, b));
+    EW_TRY(read_columns(b->task, b));
+    building disliked = *b;
+    EW_TRY(gather_events(t, b));
+    while (row < b->edges.count && !is_dislike(b, row))
+        row++;
+    if (row == b->edges.count)
+        return EW_OK;
+    EW_NEW(t, disliked.h, 1);
+    disliked.h->item_of = b->h->item_of;
+    disliked.of_dislikes = true;
+    b->h->dislikes = disliked.h;
+    return gather_events(t, &disliked);
+}
+
 static ew_status build_histories(ew_task *t, const void *context, const void **value) {
     building b = *(const building *)context;
     ew_task scratch;
@@ -132,7 +153,7 @@ static ew_status build_histories(ew_task *t, const void *context, const void **v
     *value = b.h;
     ew_task_open_child(b.task = &scratch, t);
     scratch.for_cache = false;
-    ew_status status = gather_events(t, &b);
+    ew_status status = gather_histories(t, &b);
     ew_task_close(&scratch);
     return status;
 }

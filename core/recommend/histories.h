@@ -1,19 +1,20 @@
-/* What each node has had of a list of items. An event is one edge row, so repeats stay apart. Loops and edges of weight
- * 0 are no events. */
+/* What each node has had of a list of items. An event is one edge row, so repeats stay apart. A loop is no event. Nor
+ * is a *dislike*, an edge whose weight is 0 or less, which only keeps its item from being offered to that node. */
 #pragma once
 
 #include "core/dataset/view.h"
 
-typedef struct {
+typedef struct ew_histories {
     uint32_t item_count;
-    const ew_node *node_of;  /* [item_count]; EW_NONE for an item that the graph does not have */
-    const uint32_t *item_of; /* [n]; EW_NONE for a node that is no item */
-    uint32_t missing;        /* how many items it does not have */
-    const uint64_t *offsets; /* [n + 1]: node u has the events from offsets[u] up to offsets[u + 1] */
-    const uint32_t *items;   /* for each event; they ascend within a node */
-    const float *weights;    /* for each event, or NULL */
-    const double *times;     /* likewise; an empty time is the earliest */
-    const uint32_t *ages;    /* with times: how many of the node's events are later */
+    const ew_node *node_of;              /* [item_count]; EW_NONE for an item that the graph does not have */
+    const uint32_t *item_of;             /* [n]; EW_NONE for a node that is no item */
+    uint32_t missing;                    /* how many items it does not have */
+    const uint64_t *offsets;             /* [n + 1]: node u has the events from offsets[u] up to offsets[u + 1] */
+    const uint32_t *items;               /* for each event; they ascend within a node */
+    const float *weights;                /* for each event, or NULL */
+    const double *times;                 /* likewise; an empty time is the earliest */
+    const uint32_t *ages;                /* with times: how many of the node's events are later */
+    const struct ew_histories *dislikes; /* with only `offsets` and `items`; NULL if there are none */
 } ew_histories;
 
 typedef struct {

@@ -64,8 +64,13 @@ typedef struct {
     float *zeros; /* for each slot and item, or NULL */
 } ranking;
 
-static ew_shortlist shortlist_for(const ranking *r, const uint32_t *had, size_t count) {
-    return (ew_shortlist){&r->recommender->shelf, had, count, -INFINITY, {r->out->top}};
+/* Dislikes are not dealt into parts, so to heed them on a held-out part could be to learn from its future. */
+static ew_shortlist shortlist_for(const ranking *r, ew_node u, ew_item_set had) {
+    const ew_histories *dislikes = r->known.histories->dislikes;
+    ew_shortlist list = {&r->recommender->shelf, had, .floor = -INFINITY, .best = {r->out->top}};
+    if (dislikes && u != EW_NONE && !r->known.parts)
+        list.disliked = (ew_item_set){dislikes->items + dislikes->offsets[u], ew_history_length(dislikes, u)};
+    return list;
 }
 
 static ew_status finish(ew_task *t, const ranking *r, size_t place, bool by_popularity, ew_shortlist *list) {
@@ -90,12 +95,13 @@ static ew_status rank_piece(ew_task *t, const ranking *r, ew_piece piece) {
             places[count++] = i;
             continue;
         }
-        ew_shortlist list = u == EW_NONE ? shortlist_for(r, NULL, 0) : shortlist_for(r, &h->item_of[u], 1);
+        ew_shortlist list = shortlist_for(r, u, u == EW_NONE ? (ew_item_set){0} : (ew_item_set){&h->item_of[u], 1});
         EW_TRY(finish(t, r, i, true, &list));
     }
     EW_TRY(ew_profiles_of(t, &r->known, users, count, &profiles));
     for (size_t i = 0; i < count; i++)
-        lists[i] = shortlist_for(r, profiles.indices + profiles.offsets[i], ew_sparse_row_length(&profiles, i));
+        lists[i] = shortlist_for(
+            r, users[i], (ew_item_set){profiles.indices + profiles.offsets[i], ew_sparse_row_length(&profiles, i)});
     if (method->rank && count > 0)
         EW_TRY(method->rank(t, r->recommender->fitted, &profiles, lists,
                             r->zeros ? r->zeros + (size_t)piece.slot * h->item_count : NULL));

@@ -3,7 +3,7 @@
 
 #include "core/recommend/method.h"
 
-/* In the order in which they are trusted where held-out edges cannot tell them apart. */
+/* In the order of the choices of `method`. */
 enum { EW_RECOMMENDER_METHODS = 4 };
 extern const ew_recommender_method *const ew_recommender_methods[EW_RECOMMENDER_METHODS];
 
@@ -28,8 +28,8 @@ typedef struct {
     float *scores;
 } ew_recommendations;
 
-/* The best items that the users lack, as far as `known` tells; its `values` are not read. A user who has no events, or
- * is EW_NONE, gets the most popular, scored by the share of the users who have them. The caller sets out->top, from 1
- * to the number of items. The cost does not depend on other users, and the rows do not either. */
+/* The best items that the users neither have nor dislike, as far as `known` tells; its `values` are not read. A user
+ * who has no events, or is EW_NONE, gets the most popular, scored by the share of the users who have them. The caller
+ * sets out->top, from 1 to the number of items. The cost does not depend on other users, and the rows do not either. */
 ew_status ew_rank_items(ew_task *t, const ew_recommender *r, ew_profile_spec known, const ew_node *users, size_t count,
                         ew_recommendations *out);

@@ -105,7 +105,7 @@ static ew_status walk_from(const fitting *f, uint32_t item, tally walks) {
     const ew_shelf shelf = {(uint32_t)by_item->rows, f->x->holders};
     const uint32_t *users = by_item->indices + by_item->offsets[item];
     size_t count = ew_sparse_row_length(by_item, item);
-    ew_shortlist best = {&shelf, &item, 1, .best = {kept_by_each(f->x)}};
+    ew_shortlist best = {&shelf, {&item, 1}, .best = {kept_by_each(f->x)}};
     tally_begin(&walks, &f->onward, users, count);
     for (size_t i = 0; i < count; i++) {
         size_t step = (ew_sparse_row_length(&f->onward, users[i]) + MOST_FOLLOWED - 1) / MOST_FOLLOWED;

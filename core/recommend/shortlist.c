@@ -18,15 +18,16 @@ static float score_of(uint64_t key) {
     return score;
 }
 
-static bool has(const ew_shortlist *list, uint32_t item) {
-    const uint64_t offsets[] = {0, list->had_count};
-    return ew_has_edge(&(ew_graph){.offsets = offsets, .targets = list->had}, 0, item);
+static bool has(ew_item_set set, uint32_t item) {
+    const uint64_t offsets[] = {0, set.count};
+    return ew_has_edge(&(ew_graph){.offsets = offsets, .targets = set.items}, 0, item);
 }
 
 ew_status ew_shortlist_consider(ew_task *t, ew_shortlist *list, uint32_t item, float score) {
     const ew_shelf *shelf = list->shelf;
     ew_keyed entry = {key_of(score, shelf->holders[item]), {item}};
-    if ((shelf->offered && !shelf->offered[item]) || !ew_top_k_accepts(&list->best, entry) || has(list, item))
+    if ((shelf->offered && !shelf->offered[item]) || !ew_top_k_accepts(&list->best, entry) || has(list->had, item) ||
+        has(list->disliked, item))
         return EW_OK;
     EW_TRY(ew_top_k_insert(t, &list->best, entry));
     if (ew_top_k_threshold(&list->best))

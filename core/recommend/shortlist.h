@@ -12,10 +12,14 @@ typedef struct {
 } ew_shelf;
 
 typedef struct {
+    const uint32_t *items; /* ascending */
+    size_t count;
+} ew_item_set;
+
+typedef struct {
     const ew_shelf *shelf;
-    const uint32_t *had; /* ascending; these are never taken */
-    size_t had_count;
-    float floor; /* no lower score can enter */
+    ew_item_set had, disliked; /* these are never taken */
+    float floor;               /* no lower score can enter */
     ew_top_k best;
 } ew_shortlist;
 

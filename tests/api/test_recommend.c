@@ -125,6 +125,19 @@ static void sources_are_the_users_without_types(void **state) {
     assert_int_equal(rows_in(run("recommend?method=rp3&top=1&direction=undirected")), 400);
 }
 
+static void a_dislike_only_bars_its_item(void **state) {
+    static const char *const methods[] = {"ease", "als", "rp3", "popularity"};
+    assert_status(PUT("source,target,weight\nann,tea,1\nann,jam,0\nann,ham,-2\nbob,tea,1\nbob,jam,1\nbob,ham,1\n"
+                      "bob,egg,1\ncy,tea,-1\ncy,jam,-1\ncy,egg,0\n",
+                      "/v1/graphs/shop"),
+                  200);
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        assert_json(run(text_of("recommend?method=%s&name=likes&replace=true&columns=source,target", methods[i])),
+                    "rows", "[{'source': 'ann', 'target': 'egg'}, {'source': 'cy', 'target': 'ham'}]");
+    assert_status(POST("source,target,weight\nann,egg,-1\n", "/v1/graphs/shop/edges"), 200);
+    assert_int_equal(rows_in(run("predict?model=likes&nodes=ann")), 0);
+}
+
 static void a_method_that_does_not_fit_gives_way(void **state) {
     assert_status(PUT(purchases(9000, 9000, 12000), "/v1/graphs/shop?" SIDES), 200);
     restart_daemon(SIGTERM, "--memory 128M");
@@ -136,4 +149,5 @@ static void a_method_that_does_not_fit_gives_way(void **state) {
 API_TESTS(API_TEST(every_method_finds_the_departments_on_any_threads),
           API_TEST(later_users_are_served_from_their_edges), API_TEST(filters_follow_the_stock),
           API_TEST(bad_requests_name_their_cause), API_TEST(friends_of_friends_on_one_side),
-          API_TEST(sources_are_the_users_without_types), API_TEST(a_method_that_does_not_fit_gives_way))
+          API_TEST(sources_are_the_users_without_types), API_TEST(a_dislike_only_bars_its_item),
+          API_TEST(a_method_that_does_not_fit_gives_way))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from eval_recommend import SIDES
+from eval_recommend import SIDES, ndcg
 from harness import MADE, THREADS, Edgewise, Race, once, report_figure, row
 
 
@@ -35,11 +35,17 @@ def made(users: int, items: int, edges: int) -> Any:
 
 @row
 def recommend_beside_implicit() -> None:
-    """Both fit, and give every user ten items. The peer has 64 factors like ours, and its usual 15 sweeps."""
-    path = made(200_000, 50_000, 10_900_000)
+    """Both fit, and give every user ten items. The peer has 64 factors like ours, and its usual 15 sweeps.
+
+    The lists are judged on a fifth of the purchases of 5,000 users, which neither has seen.
+    """
+    table = pd.read_csv(made(200_000, 50_000, 10_900_000))
+    hidden = (table["user"] < 5000) & (table.groupby("user").cumcount() % 5 == 4)
+    table, test = table[~hidden], table[hidden].astype(str).radd(["user/", "item/"])
     with Edgewise() as service:
-        edges = service.upload("g", path, **SIDES)["edges"]
+        edges = service.upload("g", table.to_csv(index=False).encode(), **SIDES)["edges"]
         seconds, result = once(lambda: service.run("g", "recommend", limit=1))
+        ours = ndcg(service.run("g", "predict", model=result["job"], nodes=list(set(test["user"])))["rows"], test)
     name = f"{edges / 1e6:.0f}M purchases, 200,000 users, 50,000 items"
     race = Race(f"`recommend` (it chose `{result['summary']['method']}`)", name, seconds, 2)
     with race.peer("implicit's ALS") as measure:
@@ -47,16 +53,19 @@ def recommend_beside_implicit() -> None:
         from scipy.sparse import csr_matrix
         from threadpoolctl import threadpool_limits
 
-        table = pd.read_csv(path)
         matrix = csr_matrix((np.ones(len(table), np.float32), (table["user"], table["item"])))
 
-        def fit_and_rank() -> None:
+        def fit_and_rank() -> Any:
             model = AlternatingLeastSquares(64, regularization=20, alpha=10, num_threads=THREADS)
             model.fit(matrix, show_progress=False)
-            model.recommend(np.arange(matrix.shape[0]), matrix, N=10)
+            return model.recommend(np.arange(matrix.shape[0]), matrix, N=10)[0]
 
         with threadpool_limits(1, "blas"):  # as it asks, for it has threads of its own
-            measure(fit_and_rank)
+            lists = measure(fit_and_rank)[:5000]
+        theirs = ndcg([{"source": f"user/{u}", "target": f"item/{i}"} for u, s in enumerate(lists) for i in s], test)
+        report_figure(
+            "`recommend`, NDCG@10", name, f"{ours:.1f}", f"implicit's ALS {theirs:.1f}", "no lower", ours >= theirs
+        )
     race.report()
 
 

@@ -118,9 +118,10 @@ EW_ALGORITHM(knn) = {
                                   {"score", "number",
                                    "Their cosine or dot product, highest first; or their distance, lowest first."},
                                   {0}},
-    .summary_fields = (const ew_field[]){{"exact", "boolean", "Whether the search was exact."},
-                                         {"recall", "number",
-                                          "The share of the true neighbours that it found, as measured on the sample."},
-                                         {0}},
+    .summary_fields =
+        (const ew_field[]){
+            {"exact", "boolean", "Whether the search was exact."},
+            {"recall", "number", "The share of the true neighbours that it found, as measured on 512 other sources."},
+            {0}},
     .run = run_knn,
 };

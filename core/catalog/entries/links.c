@@ -1,5 +1,5 @@
-#include "core/catalog/answers.h"
 #include "core/catalog/lengths.h"
+#include "core/catalog/ranking.h"
 #include "core/link/candidates.h"
 #include "core/link/katz.h"
 #include "core/link/scores.h"
@@ -148,8 +148,7 @@ static ew_status run_link_candidates(ew_task *t, const ew_input *in, ew_result *
     EW_TRY(ew_link_candidates(t, &setup, &query, &found));
     if (found.count == 0 && !query.targets && !ew_arg_given(in, "answer_filter"))
         EW_TRY(ew_explain_no_candidates(t, &setup, query.metric));
-    EW_TRY(add_pairs(t, (ew_pairs){found.count, found.sources, found.targets}, out));
-    return ew_table_add(t, &out->table, (ew_column){.name = "score", .type = EW_F64, .values = found.scores});
+    return ew_ranked_rows(t, found.count, found.sources, found.targets, found.scores, out);
 }
 
 EW_ALGORITHM(link_candidates) = {

@@ -1,6 +1,6 @@
 #include "core/centrality/pagerank.h"
 
-#include "core/catalog/answers.h"
+#include "core/catalog/ranking.h"
 #include "core/catalog/warm_start.h"
 #include "core/centrality/personalized_pagerank.h"
 
@@ -108,10 +108,7 @@ static ew_status run_personalized_pagerank(ew_task *t, const ew_input *in, ew_re
     EW_TRY(ew_arg_candidates(t, in, &request.candidate));
     request.sources = nodes;
     EW_TRY(ew_personalized_pagerank(t, in->graph, &request, &found));
-    out->table.rows = found.count;
-    EW_TRY(ew_table_add(t, &out->table, (ew_column){"source", EW_NODE, .values = found.sources}));
-    EW_TRY(ew_table_add(t, &out->table, (ew_column){"target", EW_NODE, .values = found.targets}));
-    EW_TRY(ew_table_add(t, &out->table, (ew_column){"score", EW_F64, .values = found.scores}));
+    EW_TRY(ew_ranked_rows(t, found.count, found.sources, found.targets, found.scores, out));
     return ew_summarize(t, out, "missing", ew_json_number(found.missing));
 }
 

@@ -52,7 +52,7 @@ static ew_status list_active_users(ew_task *t, const ew_input *in, const ew_side
     return spec->user_count
                ? EW_OK
                : ew_fail_param(t, EW_INVALID_INPUT, "weight",
-                               "Every edge between a user and an item has the weight 0. Send weight=none.");
+                               "Every edge between a user and an item has a weight of 0 or less. Send weight=none.");
 }
 
 static json_t *describe_choice(const ew_recommender_choice *c) {
@@ -173,7 +173,8 @@ EW_ALGORITHM(recommend) = {
         "type that they are joined to, whichever way the edges run. Without that column, sources are users and targets "
         "are items. If some node is both, as among friends, every node is both; a directed graph then recommends "
         "whom to link to. An undirected file whose degrees show two kinds of thing, with ids that merely overlap, "
-        "counts as two-sided, with a note. No user is offered itself, or what it has.\n\n"
+        "counts as two-sided, with a note. No user is offered itself, or what it has. An edge whose weight is 0 or "
+        "less is a dislike: nothing is learned from it or judged by it, and its item is not offered to that user.\n\n"
         "`ease` predicts each item from all others by ridge regression (Steck 2019). It inverts a matrix of the "
         "users or of the items, whichever are fewer: `auto` tries it up to about 12,000, and it can be asked for up to "
         "about 20,000. `als` fits 64 factors (Hu, Koren and Volinsky 2008). `rp3` follows walks of three steps, and "
@@ -192,7 +193,8 @@ EW_ALGORITHM(recommend) = {
         "`predict` scores a user from the edges that it has in that graph, so later users and purchases count at once. "
         "A user with none, or an id that the graph does not have, gets the popular items, with a note. Items that came "
         "after training are not offered until the model is trained again. The time for one user does not depend on how "
-        "many others there are, even after a write to a node column; the first request after the edges or the ids "
+        "many others there are, even after a write to a node column if `--memory` is 2G or more; the first request "
+        "after the edges or the ids "
         "change reads them all.",
     .example = "top=3",
     .view = EW_VIEW_WEIGHTS | EW_VIEW_NONE,

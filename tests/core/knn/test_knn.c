@@ -167,7 +167,7 @@ static void lists_find_the_share_that_they_report(void **state) {
         assert_ok(ew_knn(t, &s, &found));
         t->threads = 3;
         assert_ok(ew_knn(t, &s, &again));
-        assert_true(truth.exact && !found.exact && found.recall >= 0.96);
+        assert_true(truth.exact && !found.exact && found.recall >= 0.94);
         assert_true(fabs(share_found(&truth, &found) - found.recall) < 0.03);
         assert_memory_equal(found.targets, again.targets, found.count * sizeof *found.targets);
     }

@@ -217,6 +217,51 @@ static void half_a_sweep_of_als_solves_the_normal_equations(void **state) {
     }
 }
 
+/* Solves for every row of x[rows, n], given y[n, F]. Returns the loss of the two. */
+static double solve_side(ew_task *t, const double *x, size_t rows, size_t n, ew_als_settings s, const double *y,
+                         double *z) {
+    double *base = product(t, true, y, y, F, n, F), loss = 0;
+    for (size_t k = 0; k < F; k++) {
+        loss += s.regularization * base[k * F + k];
+        base[k * F + k] += s.regularization;
+    }
+    for (size_t u = 0; u < rows; u++) {
+        solve_densely(base, y, x + u * n, n, s.confidence, z + u * F);
+        const double *scores = product(t, false, y, z + u * F, n, F, 1);
+        for (size_t i = 0; i < n; i++)
+            loss += (1 + s.confidence * x[u * n + i]) * pow((x[u * n + i] > 0) - scores[i], 2);
+    }
+    for (size_t at = 0; at < rows * F; at++)
+        loss += s.regularization * z[at] * z[at];
+    return loss;
+}
+
+/* The fit solves each row only roughly, so it is the losses that must agree. */
+static void als_reaches_the_loss_of_exact_sweeps(void **state) {
+    ew_task *t = *state;
+    shop *s = shop_of(t, 7, 90, 120, 900, false);
+    double *x = dense_profiles(t, s, 0), *turned = must_alloc(t, s->users * s->items, sizeof *turned), confidence;
+    double *users = must_alloc(t, s->users * F, sizeof *users);
+    ew_matrix items;
+    ew_model m;
+    for (size_t at = 0; at < s->users * s->items; at++)
+        turned[at % s->items * s->users + at / s->items] = x[at];
+    assert_ok(ew_matrix_new(t, s->items, F, &items));
+    ew_random_signs(&(ew_random){2}, 0.1F, items.values, s->items * F);
+    double *y = doubles_of(t, &items);
+    assert_ok(ew_model_new(t, EW_MODEL_VERSION, &m));
+    assert_ok(ew_als.fit(t, &(ew_recommender_fit){&s->x, 1, 2, items.values}, m));
+    assert_ok(ew_model_get_number(t, m, "confidence", &confidence));
+    const ew_als_settings settings = {1 + confidence, (float)confidence};
+    for (int sweep = 0; sweep < 8; sweep++) {
+        solve_side(t, x, s->users, s->items, settings, y, users);
+        solve_side(t, turned, s->items, s->users, settings, users, y);
+    }
+    double exact = solve_side(t, x, s->users, s->items, settings, y, users);
+    double found = solve_side(t, x, s->users, s->items, settings, doubles_of(t, &items), users);
+    require(fabs(found / exact - 1) < 0.005, "%g for %g", found, exact);
+}
+
 static void als_ranks_as_if_it_scored_every_item(void **state) {
     ew_task *t = *state;
     shop *s = shop_of(t, 6, 200, 400, 3000, false);
@@ -301,5 +346,6 @@ static void the_measures_are_their_definitions(void **state) {
 
 UNIT_TESTS(UNIT_TEST(ease_is_its_closed_form_on_either_side), UNIT_TEST(rp3_is_three_steps_of_a_walk),
            UNIT_TEST(popularity_is_the_share_of_users), UNIT_TEST(half_a_sweep_of_als_solves_the_normal_equations),
-           UNIT_TEST(als_ranks_as_if_it_scored_every_item), UNIT_TEST(the_parts_follow_one_another_in_time),
-           UNIT_TEST(an_edge_is_hidden_from_both_its_ends), UNIT_TEST(the_measures_are_their_definitions))
+           UNIT_TEST(als_reaches_the_loss_of_exact_sweeps), UNIT_TEST(als_ranks_as_if_it_scored_every_item),
+           UNIT_TEST(the_parts_follow_one_another_in_time), UNIT_TEST(an_edge_is_hidden_from_both_its_ends),
+           UNIT_TEST(the_measures_are_their_definitions))
