@@ -126,20 +126,24 @@ static ew_status tune(ew_task *t, search *s, trial *best) {
 
 static bool fits(const ew_task *t, const search *s, const ew_recommender_method *method, bool asked_for) {
     ew_recommender_cost cost = method->cost(&s->early);
+    bool inverts = method == &ew_ease || method == &ew_ease_of_head;
     return cost.bytes <= (double)t->budget->limit / BUDGET_SHARE &&
-           (method != &ew_ease || cost.nanoseconds <= (asked_for ? ASKED_EASE_TIME : EASE_TIME));
+           (!inverts || cost.nanoseconds <= (asked_for ? ASKED_EASE_TIME : EASE_TIME));
 }
 
+/* In the order in which they are trusted where held-out edges cannot tell them apart. */
 static ew_status list_candidates(ew_task *t, search *s, const ew_recommender_method *asked,
                                  ew_recommender_report *report) {
+    const ew_recommender_method *methods[] = {&ew_ease, &ew_als, &ew_rp3, NULL, &ew_popularity};
     bool alone = asked && fits(t, s, asked, true);
     size_t floats = 0;
-    bool wide = (double)s->early.by_user.rows * (double)s->early.by_item.rows > MANY_PAIRS;
-    const ew_recommender_method *const by_trust[EW_RECOMMENDER_METHODS] = {&ew_ease, wide ? &ew_rp3 : &ew_als,
-                                                                           wide ? &ew_als : &ew_rp3, &ew_popularity};
-    for (size_t i = 0; i < EW_RECOMMENDER_METHODS; i++) {
-        const ew_recommender_method *method = by_trust[i];
-        if (alone ? method != asked : !fits(t, s, method, false))
+    if ((double)s->early.by_user.rows * (double)s->early.by_item.rows > MANY_PAIRS)
+        EW_SWAP(methods[1], methods[2]);
+    if (!asked && !fits(t, s, &ew_ease, false))
+        methods[3] = &ew_ease_of_head;
+    for (size_t i = 0; i < EW_COUNT(methods); i++) {
+        const ew_recommender_method *method = methods[i];
+        if (!method || (alone ? method != asked : !fits(t, s, method, false)))
             continue;
         report->candidates[report->candidate_count++] =
             (ew_recommender_choice){method, method->usual_setting, .ndcg = NAN};

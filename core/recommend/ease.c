@@ -3,23 +3,37 @@
  *
  * With fewer users than items, the Woodbury identity lets the smaller K = (XXᵀ + λI)⁻¹ stand for P, and the same score
  * is pXᵀK x_j / (1 − x_jᵀ K x_j), where x_j is the item's column.
+ *
+ * Where both sides are too large, it can be fitted to the *head* alone: the most popular items, which most good lists
+ * are made of. All other items then score 0, and so do those that would score less.
  * Cost: n³ operations and n² floats, where n is the size of the smaller side. */
+#include <assert.h>
+#include <float.h>
+
 #include "core/linalg/inverse.h"
 #include "core/linalg/matmul.h"
 #include "core/recommend/method.h"
 
 enum { BATCH = 48, ITEM_BLOCK = 256 }; /* users that are scored together, and items that they are scored on at a time */
 
+/* Ranking reads a row of the head for each edge, which for more edges takes far longer than the other methods do. */
+enum { HEAD_ITEMS = 8000, MOST_EDGES_FOR_HEAD = 2000000 };
+
 static bool inverts_users(const ew_interactions *x) {
     return x->by_user.rows < x->by_item.rows;
 }
 
+/* Of the products of n of a's columns with each other, and of their inverse. */
+static ew_recommender_cost cost_of_inverting(const ew_sparse *a, double n) {
+    double pairs = 0;
+    for (size_t row = 0; row < a->rows; row++)
+        pairs += pow(fmin((double)ew_sparse_row_length(a, row), n), 2);
+    return (ew_recommender_cost){n * n * sizeof(float), n * n * n / 80 + pairs};
+}
+
 static ew_recommender_cost cost(const ew_interactions *x) {
     const ew_sparse *longer = inverts_users(x) ? &x->by_item : &x->by_user;
-    double n = (double)longer->columns, pairs = 0;
-    for (size_t row = 0; row < longer->rows; row++)
-        pairs += pow((double)ew_sparse_row_length(longer, row), 2);
-    return (ew_recommender_cost){n * n * sizeof(float), n * n * n / 80 + pairs};
+    return cost_of_inverting(longer, (double)longer->columns);
 }
 
 typedef struct {
@@ -93,6 +107,56 @@ static ew_status fit(ew_task *t, const ew_recommender_fit *request, ew_model m) 
     return ew_model_put_matrix(t, m, "weights", &f.square);
 }
 
+static ew_recommender_cost cost_of_head(const ew_interactions *x) {
+    const ew_sparse *a = &x->by_user;
+    if (EW_MIN(a->rows, a->columns) <= HEAD_ITEMS || a->offsets[a->rows] > MOST_EDGES_FOR_HEAD)
+        return (ew_recommender_cost){INFINITY, INFINITY};
+    return cost_of_inverting(a, HEAD_ITEMS);
+}
+
+/* The columns of the head, which `places` numbers from 1. */
+static ew_status take_head(ew_task *t, const ew_sparse *a, const uint32_t *places, ew_sparse *head) {
+    uint64_t *offsets, kept = 0;
+    uint32_t *indices;
+    float *values;
+    EW_NEW(t, offsets, a->rows + 1);
+    EW_NEW(t, indices, a->offsets[a->rows]);
+    EW_NEW(t, values, a->offsets[a->rows]);
+    for (size_t row = 0; row < a->rows; offsets[++row] = kept)
+        for (uint64_t e = a->offsets[row]; e < a->offsets[row + 1]; e++)
+            if (places[a->indices[e]]) {
+                indices[kept] = places[a->indices[e]] - 1;
+                values[kept++] = a->values[e];
+            }
+    *head = (ew_sparse){a->rows, head->columns, offsets, indices, values};
+    return EW_OK;
+}
+
+ew_status ew_fit_ease_to_head(ew_task *t, const ew_recommender_fit *request, uint32_t count, ew_model m) {
+    const ew_sparse *all = &request->x->by_user;
+    ew_interactions x = {{.columns = count}};
+    uint32_t *places, *head;
+    assert(count <= EW_MIN(all->rows, all->columns));
+    EW_NEW(t, places, all->columns);
+    EW_NEW(t, head, count);
+    for (uint32_t i = 0; i < count; i++)
+        places[request->by_popularity[i]] = 1;
+    for (uint32_t item = 0, placed = 0; item < all->columns; item++)
+        if (places[item]) {
+            head[placed] = item;
+            places[item] = ++placed;
+        }
+    EW_TRY(take_head(t, all, places, &x.by_user));
+    EW_TRY(ew_sparse_transpose(t, &x.by_user, &x.by_item));
+    EW_TRY(ew_numbers_save(t, places, all->columns, m, "places"));
+    EW_TRY(ew_numbers_save(t, head, count, m, "head"));
+    return fit(t, &(ew_recommender_fit){&x, request->setting}, m);
+}
+
+static ew_status fit_head(ew_task *t, const ew_recommender_fit *request, ew_model m) {
+    return ew_fit_ease_to_head(t, request, HEAD_ITEMS, m);
+}
+
 static ew_sparse rows_from(const ew_sparse *a, size_t first, size_t most) {
     return (ew_sparse){EW_MIN(most, a->rows - first), a->columns, a->offsets + first, a->indices, a->values};
 }
@@ -107,6 +171,31 @@ static ew_status rank_by_weights(ew_task *t, ew_model m, const ew_sparse *profil
         EW_TRY(ew_spmm(t, 1, &batch, &weights, 0, &scores));
         for (size_t i = 0; i < batch.rows; i++)
             EW_TRY(ew_shortlist_scan(t, &lists[first + i], ew_matrix_row(&scores, i), scores.columns, NULL, 0));
+    }
+    return EW_OK;
+}
+
+static ew_status rank_by_head(ew_task *t, ew_model m, const ew_sparse *profiles, ew_shortlist *lists, float *zeros) {
+    const uint32_t *places, *head;
+    ew_matrix weights, scores;
+    EW_TRY(ew_model_get_matrix(t, m, "weights", EW_ANY_SIZE, EW_ANY_SIZE, &weights));
+    ew_sparse known = {.columns = weights.rows};
+    EW_TRY(ew_numbers_load(t, m, "places", profiles->columns, &places));
+    EW_TRY(ew_numbers_load(t, m, "head", weights.columns, &head));
+    EW_TRY(take_head(t, profiles, places, &known));
+    EW_TRY(ew_matrix_new(t, 1, weights.columns, &scores));
+    for (size_t u = 0; u < known.rows; u++) {
+        ew_sparse profile = rows_from(&known, u, 1);
+        EW_TRY(ew_spmm(t, 1, &profile, &weights, 0, &scores));
+        lists[u].floor = FLT_TRUE_MIN;
+        EW_TRY(ew_shortlist_scan(t, &lists[u], scores.values, scores.columns, head, 0));
+        if (ew_top_k_count(&lists[u].best) == lists[u].best.k)
+            continue;
+        for (size_t i = 0; i < scores.columns; i++)
+            zeros[head[i]] = scores.values[i] > 0;
+        EW_TRY(ew_shortlist_fill(t, &lists[u], 0, zeros));
+        for (size_t i = 0; i < scores.columns; i++)
+            zeros[head[i]] = 0;
     }
     return EW_OK;
 }
@@ -145,6 +234,8 @@ static ew_status rank_batch(ew_task *t, user_side *s, const ew_sparse *batch, ew
 }
 
 static ew_status rank(ew_task *t, ew_model m, const ew_sparse *profiles, ew_shortlist *lists, float *zeros) {
+    if (ew_model_has(m, "head"))
+        return rank_by_head(t, m, profiles, lists, zeros);
     if (ew_model_has(m, "weights"))
         return rank_by_weights(t, m, profiles, lists);
     user_side s;
@@ -162,13 +253,9 @@ static ew_status rank(ew_task *t, ew_model m, const ew_sparse *profiles, ew_shor
     return EW_OK;
 }
 
-const ew_recommender_method ew_ease = {
-    .name = "ease",
-    .setting_name = "regularization",
-    .settings = {3, 10, 30, 100, 300, 1000, 3000, 10000},
-    .setting_count = 8,
-    .usual_setting = 4,
-    .cost = cost,
-    .fit = fit,
-    .rank = rank,
-};
+#define EASE                                                                                                \
+    .name = "ease", .setting_name = "regularization", .settings = {3, 10, 30, 100, 300, 1000, 3000, 10000}, \
+    .setting_count = 8, .usual_setting = 4, .rank = rank, .needs_zeros = true
+
+const ew_recommender_method ew_ease = {EASE, .cost = cost, .fit = fit};
+const ew_recommender_method ew_ease_of_head = {EASE, .cost = cost_of_head, .fit = fit_head, .head = HEAD_ITEMS};

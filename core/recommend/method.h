@@ -15,6 +15,8 @@ typedef struct {
      * room, and says whether to go on from it. */
     float *state;
     bool resumes;
+
+    const uint32_t *by_popularity; /* all items, the most held first; ew_recommender_train() sets it */
 } ew_recommender_fit;
 
 /* What a fit takes, roughly. */
@@ -39,9 +41,16 @@ typedef struct {
      * for each item if the method asks for them, and must be left as it was. */
     ew_status (*rank)(ew_task *t, ew_model m, const ew_sparse *profiles, ew_shortlist *lists, float *zeros);
     bool needs_zeros;
+    uint32_t head; /* if not 0, it learns from and scores only so many items, the most popular */
 } ew_recommender_method;
 
 extern const ew_recommender_method ew_ease, ew_als, ew_rp3, ew_popularity;
+
+/* EASE on the head of a catalogue that is too large for it. Its models are those of ew_ease. */
+extern const ew_recommender_method ew_ease_of_head;
+
+/* Its fit, with a head of `count` items: no more than there are users. */
+ew_status ew_fit_ease_to_head(ew_task *t, const ew_recommender_fit *request, uint32_t count, ew_model m);
 
 /* A sparse matrix in a model. Give it a submodel of its own. The getter is given the shape. */
 ew_status ew_sparse_save(ew_task *t, const ew_sparse *a, ew_model m);

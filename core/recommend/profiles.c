@@ -128,7 +128,7 @@ static void transpose_rows(void *context, ew_piece piece) {
         }
 }
 
-static ew_status transpose(ew_task *t, const ew_sparse *a, ew_sparse *transposed) {
+ew_status ew_sparse_transpose(ew_task *t, const ew_sparse *a, ew_sparse *transposed) {
     size_t entries = a->offsets[a->rows];
     ew_pieces pieces = ew_pieces_at_most(a->rows, USERS_A_PIECE, EW_MIN(entries / (4 * a->columns) + 1, 64));
     transposing p = {a};
@@ -154,7 +154,7 @@ ew_status ew_interactions_of(ew_task *t, const ew_profile_spec *spec, const ew_n
     const ew_histories *h = spec->histories;
     uint32_t *holders;
     EW_TRY(ew_profiles_of(t, spec, users, count, &x->by_user));
-    EW_TRY(transpose(t, &x->by_user, &x->by_item));
+    EW_TRY(ew_sparse_transpose(t, &x->by_user, &x->by_item));
     EW_NEW(t, holders, h->item_count);
     for (uint32_t item = 0; item < h->item_count; item++)
         holders[item] = (uint32_t)ew_sparse_row_length(&x->by_item, item);

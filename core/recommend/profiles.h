@@ -38,6 +38,8 @@ typedef struct {
 ew_status ew_interactions_of(ew_task *t, const ew_profile_spec *spec, const ew_node *users, size_t count,
                              ew_interactions *x);
 
+ew_status ew_sparse_transpose(ew_task *t, const ew_sparse *a, ew_sparse *transposed);
+
 static inline size_t ew_sparse_row_length(const ew_sparse *a, size_t row) {
     return a->offsets[row + 1] - a->offsets[row];
 }

@@ -37,7 +37,9 @@ ew_status ew_recommender_train(ew_task *t, const ew_recommender_fit *fit, ew_mod
     EW_TRY(ew_numbers_save(t, r->shelf.by_popularity, r->shelf.count, m, "by_popularity"));
     EW_TRY(ew_model_put_number(t, m, "usual_weight", r->values.usual_weight));
     EW_TRY(ew_model_put_number(t, m, "half_life", r->values.half_life));
-    return r->method->fit ? r->method->fit(t, fit, r->fitted) : EW_OK;
+    ew_recommender_fit request = *fit;
+    request.by_popularity = r->shelf.by_popularity;
+    return r->method->fit ? r->method->fit(t, &request, r->fitted) : EW_OK;
 }
 
 ew_status ew_recommender_load(ew_task *t, ew_model m, uint32_t items, ew_recommender *r) {

@@ -60,6 +60,8 @@ static json_t *describe_choice(const ew_recommender_choice *c) {
                                  c->values.half_life ? json_real(c->values.half_life) : json_null());
     if (c->method->setting_name)
         json_object_set_new(settings, c->method->setting_name, json_real(c->method->settings[c->setting]));
+    if (c->method->head)
+        json_object_set_new(settings, "items", json_integer(c->method->head));
     return settings;
 }
 
@@ -177,7 +179,9 @@ EW_ALGORITHM(recommend) = {
         "less is a dislike: nothing is learned from it or judged by it, and its item is not offered to that user.\n\n"
         "`ease` predicts each item from all others by ridge regression (Steck 2019). It inverts a matrix of the "
         "users or of the items, whichever are fewer: `auto` tries it up to about 12,000, and it can be asked for up to "
-        "about 20,000. `als` fits 64 factors (Hu, Koren and Volinsky 2008). `rp3` follows walks of three steps, and "
+        "about 20,000. Beyond its limit, and up to two million edges, `auto` tries it on the 8,000 most popular items; "
+        "the others then follow by popularity, with the score 0. `als` fits 64 factors (Hu, Koren and Volinsky 2008). "
+        "`rp3` follows walks of three steps, and "
         "discounts popular items (Paudel et al. 2016); each item keeps its 200 best others, or 100 from two million "
         "edges on. `popularity` scores an "
         "item by the share of the users who have it. A method that would not fit in a third of the memory gives way to "
@@ -222,7 +226,8 @@ EW_ALGORITHM(recommend) = {
         (const ew_field[]){
             {"method", "text", "The method that was used."},
             {"settings", "object",
-             "Its `regularization` or `beta`, whether it uses `weights`, and its `half_life` in edges, or null."},
+             "Its `regularization` or `beta`, whether it uses `weights`, and its `half_life` in edges, or null. If "
+             "`ease` scores only the most popular, `items` says how many."},
             {"recall", "number", "The mean share of a user's test items that are among its ten best."},
             {"ndcg", "number",
              "The mean of NDCG@10, which counts a test item more the higher it stands; 1 is perfect."},

@@ -114,26 +114,52 @@ ORACLE static double *product(ew_task *t, bool turned, const double *a, const do
 
 static const size_t shapes[][3] = {{40, 15, 150}, {15, 90, 200}, {300, 270, 2500}, {262, 300, 2500}};
 
+static double *ease_scores(ew_task *t, const shop *s, const double *x) {
+    size_t n = s->items;
+    double *gram = product(t, true, x, x, n, s->users, n);
+    double *p = must_alloc(t, n * n, sizeof *p), *b = must_alloc(t, n * n, sizeof *b);
+    for (size_t i = 0; i < n; i++) {
+        gram[i * n + i] += 10;
+        p[i * n + i] = 1;
+    }
+    assert_int_equal(LAPACKE_dposv(LAPACK_COL_MAJOR, 'U', (int)n, (int)n, gram, (int)n, p, (int)n), 0);
+    for (size_t i = 0; i < n * n; i++)
+        b[i] = -p[i] / p[i % n * (n + 1)];
+    return product(t, false, dense_profiles(t, s, 4), b, s->users, n, n);
+}
+
 static void ease_is_its_closed_form_on_either_side(void **state) {
     ew_task *t = *state;
     for (size_t shape = 0; shape < EW_COUNT(shapes); shape++) {
         shop *s = shop_of(t, shape, shapes[shape][0], shapes[shape][1], shapes[shape][2], false);
-        size_t n = s->items;
-        double *x = dense_profiles(t, s, 0), *gram = product(t, true, x, x, n, s->users, n);
-        double *p = must_alloc(t, n * n, sizeof *p), *b = must_alloc(t, n * n, sizeof *b);
-        for (size_t i = 0; i < n; i++) {
-            gram[i * n + i] += 10;
-            p[i * n + i] = 1;
-        }
-        assert_int_equal(LAPACKE_dposv(LAPACK_COL_MAJOR, 'U', (int)n, (int)n, gram, (int)n, p, (int)n), 0);
-        for (size_t i = 0; i < n * n; i++)
-            b[i] = -p[i] / p[i % n * (n + 1)];
-        double *expected = product(t, false, dense_profiles(t, s, 4), b, s->users, n, n);
+        double *expected = ease_scores(t, s, dense_profiles(t, s, 0));
         ew_recommender r = fitted(t, s, &ew_ease, 10);
         FOR_EACH_ISA(t) {
             compare(t, s, &r, expected);
         }
     }
+}
+
+enum { HEAD = 25 };
+
+static ew_status fit_small_head(ew_task *t, const ew_recommender_fit *fit, ew_model m) {
+    return ew_fit_ease_to_head(t, fit, HEAD, m);
+}
+
+static void ease_of_the_head_is_ease_without_the_tail(void **state) {
+    ew_task *t = *state;
+    shop *s = shop_of(t, 8, 60, 90, 300, false);
+    ew_recommender_method method = ew_ease;
+    method.fit = fit_small_head;
+    ew_recommender r = fitted(t, s, &method, 10);
+    double *x = dense_profiles(t, s, 0);
+    for (size_t u = 0; u < s->users; u++)
+        for (size_t rank = HEAD; rank < s->items; rank++)
+            x[u * s->items + r.shelf.by_popularity[rank]] = 0;
+    double *expected = ease_scores(t, s, x);
+    for (size_t at = 0; at < s->users * s->items; at++)
+        expected[at] = fmax(expected[at], 0);
+    compare(t, s, &r, expected);
 }
 
 static void rp3_is_three_steps_of_a_walk(void **state) {
@@ -344,8 +370,8 @@ static void the_measures_are_their_definitions(void **state) {
     assert_true(verdict.recall.mean == 1 && verdict.coverage == 0.75 && verdict.pairs == 2);
 }
 
-UNIT_TESTS(UNIT_TEST(ease_is_its_closed_form_on_either_side), UNIT_TEST(rp3_is_three_steps_of_a_walk),
-           UNIT_TEST(popularity_is_the_share_of_users), UNIT_TEST(half_a_sweep_of_als_solves_the_normal_equations),
-           UNIT_TEST(als_reaches_the_loss_of_exact_sweeps), UNIT_TEST(als_ranks_as_if_it_scored_every_item),
-           UNIT_TEST(the_parts_follow_one_another_in_time), UNIT_TEST(an_edge_is_hidden_from_both_its_ends),
-           UNIT_TEST(the_measures_are_their_definitions))
+UNIT_TESTS(UNIT_TEST(ease_is_its_closed_form_on_either_side), UNIT_TEST(ease_of_the_head_is_ease_without_the_tail),
+           UNIT_TEST(rp3_is_three_steps_of_a_walk), UNIT_TEST(popularity_is_the_share_of_users),
+           UNIT_TEST(half_a_sweep_of_als_solves_the_normal_equations), UNIT_TEST(als_reaches_the_loss_of_exact_sweeps),
+           UNIT_TEST(als_ranks_as_if_it_scored_every_item), UNIT_TEST(the_parts_follow_one_another_in_time),
+           UNIT_TEST(an_edge_is_hidden_from_both_its_ends), UNIT_TEST(the_measures_are_their_definitions))
