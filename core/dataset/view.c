@@ -27,12 +27,13 @@ typedef struct {
 static ew_status refuse_value(ew_task *t, const view_input *in, ew_node source, ew_node target, double value) {
     const ew_strings *ids = &in->dataset->node_ids;
     const char *role = in->spec.lengths ? "length" : "weight";
-    const char *rule = value > MAX_VALUE                         ? "Values above 1e150 would overflow; scale them down"
-                       : value < -MAX_VALUE && in->spec.negative ? "Values below -1e150 would overflow; scale them down"
-                       : in->spec.lengths && in->spec.negative   ? "Every edge needs a length"
-                       : in->spec.lengths                        ? "Every edge needs a length of zero or more"
-                       : isnan(value)                            ? "Every edge needs a weight; weight=none ignores them"
-                                      : "This algorithm cannot use negative weights; weight=none ignores them";
+    const char *rule = "This algorithm cannot use negative weights; weight=none ignores them";
+    if (value > MAX_VALUE || (value < 0 && in->spec.negative))
+        rule = "Values beyond ±1e150 would overflow; scale them down";
+    else if (in->spec.lengths)
+        rule = in->spec.negative ? "Every edge needs a length" : "Every edge needs a length of zero or more";
+    else if (isnan(value))
+        rule = "Every edge needs a weight; weight=none ignores them";
     const char *found = isnan(value) ? "no value" : ew_format(t, "the %s %g", role, value);
     if (!found)
         return ew_failure(t);

@@ -1,9 +1,10 @@
 /* Training a recommender: choose on one held-out part, test on the next, and fit to everything.
  *
- * Each method starts from its usual setting. It tries weighting a user's latest items more, which needs no new fit;
- * then, as far as some seconds of fitting allow, the neighbouring settings for as long as they help, and the edges'
- * weights. A method displaces one that was tried before it only by a lead of a standard error. What may be
- * tried follows from the sizes and from the budget's limit, never from a clock or from free memory. */
+ * Where EASE is too large, the head of the catalogue is tried in its place. Each method starts from its usual setting.
+ * It tries weighting a user's latest items more, which needs no new fit; then, as far as some seconds of fitting allow,
+ * the neighbouring settings for as long as they help, and the edges' weights. A method displaces one that was tried
+ * before it only by a lead of a standard error. What may be tried follows from the sizes and from the budget's limit,
+ * never from a clock or from free memory. */
 #pragma once
 
 #include "core/recommend/judge.h"
