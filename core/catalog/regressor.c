@@ -31,7 +31,15 @@ typedef struct {
     ew_regression task;
     ew_result result;
     ew_matrix scores;
+    ew_input in; /* with parameters of its own, in which the training records what it chose */
 } attempt;
+
+static ew_status make_attempt(ew_task *t, const ew_input *in, ew_regressor_trainer *train, const void *context,
+                              attempt *a) {
+    a->in = *in;
+    EW_JSON(t, a->in.params, json_copy(in->params));
+    return train(t, &a->in, context, &a->task, &a->result, &a->scores);
+}
 
 ew_status ew_regressor_run(ew_task *t, const ew_input *in, const ew_regression *task, ew_regressor_trainer *train,
                            const void *context, ew_result *out) {
@@ -39,18 +47,20 @@ ew_status ew_regressor_run(ew_task *t, const ew_input *in, const ew_regression *
     bool plain_is_better = false;
     ew_phases phases = ew_phases_begin(t, 1 + ew_may_do_without_log(task));
     ew_phase(&phases, NULL, 1);
-    EW_TRY(train(t, in, context, &best.task, &best.result, &best.scores));
+    EW_TRY(make_attempt(t, in, train, context, &best));
     ew_phase(&phases, NULL, 1);
     if (ew_may_do_without_log(&best.task)) {
         EW_TRY(ew_regression_without_log(t, &best.task, &plain.task));
         EW_TRY(ew_result_open(t, &plain.result));
         plain.result.table = best.result.table;
-        EW_TRY(train(t, in, context, &plain.task, &plain.result, &plain.scores));
+        EW_TRY(make_attempt(t, in, train, context, &plain));
         EW_TRY(ew_predicts_better(t, &plain.task, &plain.scores, &best.task, &best.scores, &plain_is_better));
     }
     ew_phases_end(&phases);
     const attempt *kept = plain_is_better ? &plain : &best;
     *out = kept->result;
+    if (json_object_update(in->params, kept->in.params) != 0)
+        return ew_out_of_memory(t);
     return ew_regressor_report(t, &kept->task, &kept->scores, out);
 }
 

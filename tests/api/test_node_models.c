@@ -177,6 +177,12 @@ static void a_line_through_heavy_tails_is_found(void **state) {
     assert_status(POST(text, "/v1/graphs/g/nodes"), 200);
     const reply *r = POST(NULL, "/v1/graphs/g/run/node_regression?label=fee&features=amount&limit=0");
     assert_true(number_in(assert_status(r, 200), "summary.r2.test") > 0.999);
+
+    /* The attempt without a logarithm, which wins, makes a search of its own. */
+    r = POST(NULL, "/v1/graphs/g/run/node_regression?label=fee&features=amount&scale=standard&effort=high&layers=1"
+                   "&hidden=4&epochs=8&limit=0");
+    assert_true(number_in(assert_status(r, 200), "summary.r2.test") > 0.99);
+    assert_true(number_in(r, "summary.candidates.1.epochs") > 0);
 }
 
 /* One in nine spends nothing, and a `val` node has a slip. By its logarithm the label gets an R2 of 0.6. */
