@@ -178,7 +178,8 @@ static void a_line_through_heavy_tails_is_found(void **state) {
     const reply *r = POST(NULL, "/v1/graphs/g/run/node_regression?label=fee&features=amount&limit=0");
     assert_true(number_in(assert_status(r, 200), "summary.r2.test") > 0.999);
 
-    /* The attempt without a logarithm, which wins, makes a search of its own. */
+    /* The attempt without a logarithm makes a search of its own. It wins, though a `val` fee lies far beyond the
+     * training's. */
     r = POST(NULL, "/v1/graphs/g/run/node_regression?label=fee&features=amount&scale=standard&effort=high&layers=1"
                    "&hidden=4&epochs=8&limit=0");
     assert_true(number_in(assert_status(r, 200), "summary.r2.test") > 0.99);

@@ -63,9 +63,17 @@ ew_status ew_label_scale_fit(ew_task *t, const double *sorted, size_t count, ew_
     return EW_OK;
 }
 
+static double standardized(const ew_label_scale *s, double label) {
+    return (transformed(s, label) - s->mean) / s->deviation;
+}
+
 float ew_raw_score_of(const ew_label_scale *s, double label) {
-    double score = (transformed(s, label) - s->mean) / s->deviation;
-    return (float)fmax(s->lowest - MARGIN, fmin(score, s->highest + MARGIN));
+    return (float)fmax(s->lowest - MARGIN, fmin(standardized(s, label), s->highest + MARGIN));
+}
+
+bool ew_is_cut_off(const ew_label_scale *s, double label) {
+    double score = standardized(s, label);
+    return score < s->lowest - MARGIN || score > s->highest + MARGIN;
 }
 
 static double within_range(const ew_label_scale *s, double raw_score) {

@@ -29,6 +29,7 @@ void ew_label_scale_calibrate(ew_label_scale *s, const double *truth, const floa
 
 /* A label far outside the training's range counts as just outside it, so that one slip cannot sway a choice. */
 float ew_raw_score_of(const ew_label_scale *s, double label);
+bool ew_is_cut_off(const ew_label_scale *s, double label);
 
 /* Under a heavy tail, x is kept within the training's range, beyond which a small error would be a huge one. */
 double ew_prediction_of(const ew_label_scale *s, double raw_score);

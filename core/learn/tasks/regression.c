@@ -94,6 +94,19 @@ static ew_status sort_training_labels(ew_task *t, const ew_regression *r, double
     return EW_OK;
 }
 
+/* A label that was cut off would count against a model that rightly predicts it, so a few such rows judge no model.
+ * More are a trend, and stay. */
+static ew_status drop_cut_off_rows(ew_task *t, ew_regression *r) {
+    ew_row_list *val = &r->examples.val, kept = {0};
+    EW_NEW(t, kept.items, val->count);
+    for (size_t i = 0; i < val->count; i++)
+        if (!ew_is_cut_off(&r->scale, r->truth[val->items[i]]))
+            kept.items[kept.count++] = val->items[i];
+    if (kept.count >= MIN_CALIBRATION_ROWS && kept.count + OUTLIERS >= val->count)
+        *val = kept;
+    return EW_OK;
+}
+
 static ew_status hide_test_labels(ew_task *t, size_t rows, ew_regression *r) {
     ew_row_list train = r->examples.train;
     float *numbers;
@@ -105,7 +118,7 @@ static ew_status hide_test_labels(ew_task *t, size_t rows, ew_regression *r) {
         r->slope += ew_label_slope(&r->scale, r->truth[train.items[i]]) / (double)train.count;
     r->examples.labels = (ew_labels){rows};
     r->examples.numbers = numbers;
-    return EW_OK;
+    return drop_cut_off_rows(t, r);
 }
 
 /* The cuts come from the training rows. Class 0 stays, so that the lowest rows are labelled too. */
@@ -224,7 +237,7 @@ static ew_label_scale calibrated_scale(const ew_regression *r, const ew_matrix *
  * winsorized, so an outlier counts for little, and a wild prediction still counts against its model. */
 ew_status ew_predicts_better(ew_task *t, const ew_regression *r, const ew_matrix *scores, const ew_regression *rival,
                              const ew_matrix *rival_scores, bool *better) {
-    ew_row_list val = r->examples.val;
+    ew_row_list val = rival->examples.val;
     ew_label_scale scale = calibrated_scale(r, scores), rival_scale = calibrated_scale(rival, rival_scores);
     double *gaps, *residuals;
     uint64_t *sizes;

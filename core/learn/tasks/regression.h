@@ -41,8 +41,8 @@ ew_status ew_regression_open(ew_task *t, const ew_regression_options *options, e
 bool ew_may_do_without_log(const ew_regression *r);
 ew_status ew_regression_without_log(ew_task *t, const ew_regression *r, ew_regression *plain);
 
-/* Whether a model of the task `r` has less squared error on the validation rows than one of `rival`, given every row's
- * raw score by each. A few outliers cannot decide, and the rival wins if it is close. */
+/* Whether a model of the task `r` has less squared error than one of `rival` on the latter's validation rows, given
+ * every row's raw score by each. A few outliers cannot decide, and the rival wins if it is close. */
 ew_status ew_predicts_better(ew_task *t, const ew_regression *r, const ew_matrix *scores, const ew_regression *rival,
                              const ew_matrix *rival_scores, bool *better);
 
