@@ -176,6 +176,14 @@ static void add_aliases(const json_t *header, const char *name, ew_table *table)
     }
 }
 
+ew_edge_notation ew_unpack_notation(const ew_bundle *b) {
+    const json_t *choices = json_object_get(b->header, "choices");
+    const char *decimal = ew_json_string_at(choices, "decimal");
+    return (ew_edge_notation){{ew_json_string_at(choices, "source_type"), ew_json_string_at(choices, "target_type")},
+                              ew_json_string_at(choices, "time_format"),
+                              *(decimal ? decimal : "")};
+}
+
 ew_status ew_unpack_table(ew_task *t, const ew_bundle *b, const char *name, bool columns_only, ew_table *table) {
     const json_t *description = json_object_get(b->header, name), *columns = json_object_get(description, "columns");
     *table = (ew_table){.rows = columns_only ? 0 : (size_t)ew_json_integer_at(description, "rows"),

@@ -63,6 +63,9 @@ ew_status ew_unpack_ids(ew_task *t, const ew_bundle *b, ew_dataset *d);
 ew_status ew_pack_dataset(ew_task *t, const ew_dataset *d, ew_bundle *b);
 ew_status ew_unpack_dataset(ew_task *t, const ew_bundle *b, ew_dataset *d);
 
+/* Of a stored revision. It points into the header. */
+ew_edge_notation ew_unpack_notation(const ew_bundle *b);
+
 /* The byte at which a row begins in a part of an edge table of scalars; 0 for a part that is not by rows. */
 size_t ew_part_start(const ew_table *edges, const char *part, size_t row);
 

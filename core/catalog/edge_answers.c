@@ -4,6 +4,7 @@
 #include "core/catalog/new_edges.h"
 #include "core/learn/tasks/edge_model.h"
 #include "core/learn/tasks/reasons.h"
+#include "core/table/time_span.h"
 
 ew_status ew_start_dated_edge_rows(ew_task *t, const ew_table *edges, const char *time, ew_result *out) {
     ew_column times = *ew_table_find(edges, time);
@@ -18,16 +19,14 @@ ew_status ew_start_dated_edge_rows(ew_task *t, const ew_table *edges, const char
 typedef struct {
     bool stored;
     ew_dataset dataset; /* loaded, if they are stored */
-    const size_t *rows; /* of stored edges; NULL for all */
+    size_t *rows;       /* of stored edges; NULL for all */
     ew_table table;
 } asked_edges;
 
 static ew_status find_asked_edges(ew_task *t, const ew_input *in, const ew_edge_model *model, asked_edges *asked) {
     const ew_dataset *d = &asked->dataset;
-    ew_buffer rows = {0};
     ew_node *nodes;
     size_t count;
-    bool *listed;
     *asked = (asked_edges){!ew_arg_given(in, "edges"), *in->dataset};
     EW_TRY(ew_arg_answered(t, in, &nodes, &count));
     if (!asked->stored && nodes)
@@ -40,15 +39,24 @@ static ew_status find_asked_edges(ew_task *t, const ew_input *in, const ew_edge_
     asked->table = d->edges;
     if (!nodes)
         return EW_OK;
-    EW_NEW(t, listed, d->nodes.rows);
-    for (size_t i = 0; i < count; i++)
-        listed[nodes[i]] = true;
-    EW_TRY(ew_buffer_reserve(t, &rows, 0));
-    for (size_t row = 0; row < d->edges.rows; row++)
-        if (listed[ew_sources(d)[row]] || listed[ew_targets(d)[row]])
-            EW_PUSH(t, &rows, size_t, row);
-    asked->rows = rows.data;
-    return ew_table_take(t, &d->edges, asked->rows, rows.size / sizeof(size_t), &asked->table);
+    return ew_edges_at_nodes(t, d, nodes, count, &asked->rows, &asked->table);
+}
+
+/* Milliseconds that are taken for seconds would leave every window empty. A few stored times may be strays. */
+static ew_status check_time_unit(ew_task *t, const ew_edge_model *model, const asked_edges *asked) {
+    const ew_column *time = ew_table_find(&asked->table, model->time);
+    double ticks = model->spec.ticks_a_second;
+    size_t odd = 0;
+    if (!time || ticks == 0 || time->shape != EW_SCALAR || ew_is_coded(time->type))
+        return EW_OK;
+    for (size_t row = 0; row < asked->table.rows; row++) {
+        double own = ew_is_null(time, row) ? 0 : ew_ticks_a_second(time, ew_element_number(time, row));
+        if (own > 0 && own != ticks && ++odd > (asked->stored ? asked->table.rows / 2 : 0))
+            return ew_fail(t, EW_INVALID_INPUT,
+                           "The model counts time in %s, but the time %.17g looks like %s. Give both in one unit.",
+                           ew_tick_name(ticks), ew_element_number(time, row), ew_tick_name(own));
+    }
+    return EW_OK;
 }
 
 static ew_status describe(ew_task *t, const ew_edge_model *model, const asked_edges *asked, ew_described_edges *edges) {
@@ -178,6 +186,7 @@ ew_status ew_apply_edge_model(ew_task *t, const ew_input *in, const ew_result *t
     asked_edges asked;
     EW_TRY(ew_edge_model_load(t, trained->model, &model));
     EW_TRY(find_asked_edges(t, in, &model, &asked));
+    EW_TRY(check_time_unit(t, &model, &asked));
     EW_TRY(note_missing_cells(t, &model, &asked));
     if (strcmp(output, "features") == 0)
         return answer_features(t, &model, &asked, out);

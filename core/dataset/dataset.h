@@ -25,6 +25,14 @@ typedef struct {
     const char *edges_prefix;
 } ew_memo;
 
+/* How a graph's files wrote their edges, so that edges in a parameter can be read alike. Each is NULL or 0 if unknown.
+ */
+typedef struct {
+    const char *sides[2]; /* the types of sources and of targets, whose ids are stored as TYPE/id */
+    const char *time_format;
+    char decimal;
+} ew_edge_notation;
+
 typedef struct {
     const char *name;
     int64_t revision;
@@ -37,6 +45,7 @@ typedef struct {
     ew_table members;     /* first `member`, counting from 0; it has no rows unless this is a collection */
     ew_memo memo;         /* {0} remembers nothing */
     ew_mask stored_edges; /* of a subset: which rows of the stored edge table it has. Else {0} */
+    ew_edge_notation notation;
 } ew_dataset;
 
 static inline const ew_node *ew_sources(const ew_dataset *d) {
@@ -69,7 +78,8 @@ ew_status ew_dataset_unshare(ew_task *t, ew_dataset *d);
 void ew_dataset_link(const ew_dataset *d, ew_table *table);
 
 /* What `build` makes of this dataset, from its memo if it has one. The key must name all else that the value
- * depends on. The value can outlive the dataset's arrays, so it must not point into them. */
+ * depends on. The value can outlive the dataset's arrays, so it must not point into them. With a memo, `build` may be
+ * NULL, and then so is *value unless it is there already. */
 ew_status ew_remember(ew_task *t, const ew_dataset *d, const char *key, ew_memo_build *build, const void *context,
                       const void **value);
 

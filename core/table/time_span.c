@@ -18,6 +18,11 @@ double ew_ticks_a_second(const ew_column *column, double time) {
     return 0;
 }
 
+const char *ew_tick_name(double ticks_a_second) {
+    static const char *const NAMES[] = {"seconds", "milliseconds", "microseconds", "nanoseconds"};
+    return NAMES[(ticks_a_second > 1) + (ticks_a_second > 1e3) + (ticks_a_second > 1e6)];
+}
+
 ew_status ew_read_span(ew_task *t, const char *parameter, const char *text, double ticks_a_second, double *span) {
     ew_text number = ew_text_of(text);
     double unit = 1;

@@ -91,6 +91,7 @@ static ew_status declare_tables(ew_task *t, const void *context, const void **va
     EW_TRY(ctx->read(t, ctx->source, from->bundle, "nodes/0/,members/0/", false, &b));
     EW_TRY(ew_declare_stored_table(t, ctx, d, &b, EW_EDGE_PARTS, &d->edges));
     EW_TRY(ew_share_edge_memo(t, ctx, &b, d));
+    d->notation = ew_unpack_notation(&b);
     for (int members = 0; members < 2; members++) {
         const char *name = members ? "members" : "nodes";
         ew_table *table = members ? &d->members : &d->nodes;

@@ -67,8 +67,56 @@ static void it_learns_from_the_past_and_splits_by_time(void **state) {
 static void labels_are_not_seen_before_their_delay(void **state) {
     const reply *r = train("late", "label_delay=30d");
     assert_true(number_in(r, "summary.auc.test") < 0.75);
+    assert_contains(notes_of(r), "in hindsight");
     r = assert_status(POST(NULL, RUN "predict?model=late&output=features&offset=%d", PAYMENTS - 1), 200);
     assert_json(r, "rows.0.target_in_label_mean", "null");
+}
+
+/* The test period begins with the payment 480, when the labels of the 119 before it are pending. */
+static void pending_labels_fit_nothing(void **state) {
+    const reply *r = train("gap", "label_delay=5d");
+    assert_json(r, "summary.counts", "{'train': 271, 'val': 90, 'test': 120}");
+    assert_json(r, "rows.360.split", "'val'");
+    assert_json(r, "rows.361.split", "null");
+    assert_json(r, "rows.480.split", "'test'");
+    assert_contains(notes_of(r), "The 119 edges of the 5d before the test period");
+}
+
+/* The first requests on a revision take the history of their own nodes, and the later ones that of all. */
+static void a_score_after_a_write_is_the_same_each_time(void **state) {
+    train("again", "method=linear&label_delay=2h");
+    assert_status(POST(HEADER "a2,a3,1702200000,12.5,web,,,\n", "/v1/graphs/bank/edges"), 200);
+    const reply *first = NULL;
+    for (int i = 0; i < 6; i++) { /* the channel is not read, but keeps the reply from being cached */
+        const char *edges = text_of("{\"edges\": [{\"source\": \"a9\", \"target\": \"a1\", \"channel\": \"c%d\"}, "
+                                    "{\"source\": \"a1\", \"target\": \"new\", \"time\": 1701000000}]}",
+                                    i);
+        const reply *r = assert_status(POST(edges, RUN "predict?model=again&output=features"), 200);
+        first = first ? first : r;
+        assert_true(json_equal(json_at(r, "rows"), json_at(first, "rows")));
+    }
+    assert_true(number_in(first, "rows.0.target_in_count") > 10);
+}
+
+static void new_edges_are_read_as_the_file_was(void **state) {
+    assert_status(
+        PUT("card;shop;day;amount;label\n1;1;30/01/2024;1,5;0\n2;1;30/01/2024;9;1\n1;2;31/01/2024;2,5;0\n"
+            "2;2;01/02/2024;8;1\n",
+            "/v1/graphs/cards?source=card&target=shop&source_type=card&target_type=shop&time=day&weight=amount"),
+        201);
+    assert_status(POST(NULL, "/v1/graphs/cards/run/edge_classification?name=cards"), 200);
+    const char *edges[] = {
+        "{\"card\": 1, \"shop\": 1, \"day\": \"02/03/2024\", \"amount\": \"3,5\"}",
+        "{\"source\": \"card/1\", \"target\": \"shop/1\", \"time\": \"2024-03-02\", \"amount\": 3.5}"};
+    for (size_t i = 0; i < 2; i++) {
+        const reply *r = assert_status(
+            POST(text_of("{\"edges\": [%s]}", edges[i]), "/v1/graphs/cards/run/predict?model=cards&output=features"),
+            200);
+        assert_json(r, "rows.0.source", "'card/1'");
+        assert_json(r, "rows.0.time", "'2024-03-02T00:00:00Z'");
+        assert_json(r, "rows.0.pair_count", "1");
+        assert_json(r, "rows.0.source_out_amount_ratio", "1.75");
+    }
 }
 
 /* The second payment sees the first, and the third is between two nodes that the graph lacks. */
@@ -115,12 +163,14 @@ static void new_edges_are_checked(void **state) {
     assert_problem(POST("{\"edges\": [[1, 2]]}", "%s", path), 400, "invalid_parameter", "an object");
     assert_problem(POST("{\"edges\": [{\"source\": 1, \"target\": 2, \"time\": \"soon\"}]}", "%s", path), 422,
                    "invalid_input", "soon");
+    assert_problem(POST("{\"edges\": [{\"source\": 1, \"target\": 2, \"time\": 1702200000000}]}", "%s", path), 422,
+                   "invalid_input", "looks like milliseconds");
 }
 
 static void only_the_positives_need_be_known(void **state) {
     const reply *r = train("reported", "label=reported&unlabeled=negative&label_delay=100h");
     assert_json(r, "summary.classes", "['fraud', 'negative']");
-    assert_json(r, "summary.counts", "{'train': 300, 'val': 100, 'test': 100}");
+    assert_json(r, "summary.counts", "{'train': 226, 'val': 75, 'test': 100}");
     assert_contains(notes_of(r), "The 100 edges of the last 100h");
     assert_true(number_in(r, "summary.auc.test") > 0.8);
     assert_problem(POST(NULL, RUN "edge_classification?label=reported"), 422, "invalid_input", "unlabeled=negative");
@@ -158,4 +208,5 @@ static void times_may_tie_or_be_missing(void **state) {
 API_TESTS(API_TEST(it_learns_from_the_past_and_splits_by_time), API_TEST(labels_are_not_seen_before_their_delay),
           API_TEST(a_payment_is_scored_before_it_is_stored_as_it_is_after), API_TEST(new_edges_are_checked),
           API_TEST(only_the_positives_need_be_known), API_TEST(the_label_in_disguise_is_noticed),
-          API_TEST(times_may_tie_or_be_missing))
+          API_TEST(pending_labels_fit_nothing), API_TEST(a_score_after_a_write_is_the_same_each_time),
+          API_TEST(new_edges_are_read_as_the_file_was), API_TEST(times_may_tie_or_be_missing))

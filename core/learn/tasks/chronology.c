@@ -76,7 +76,7 @@ ew_status ew_chronology_open(ew_task *t, const ew_dataset *d, const ew_column *l
     for (size_t u = 0; u < d->nodes.rows; u++)
         latest = isfinite(line->labelled[u]) ? fmax(latest, line->labelled[u]) : latest;
     line->whole_numbers = are_whole(line->edges.of_edge, d->edges.rows) && are_whole(line->labelled, d->nodes.rows);
-    line->now = isnan(line->edges.until) ? ew_just_after(line, latest) : line->edges.until;
+    line->now = isnan(line->edges.until) ? ew_time_after(latest, line->whole_numbers) : line->edges.until;
     if (line->edges.undated == 0)
         return EW_OK;
     return ew_note(t, "%zu of %zu edges have no time, so no feature sees them.", line->edges.undated, d->edges.rows);

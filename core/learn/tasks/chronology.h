@@ -18,10 +18,6 @@ typedef struct {
 ew_status ew_chronology_open(ew_task *t, const ew_dataset *d, const ew_column *label_time, const char *until,
                              ew_chronology *line);
 
-static inline double ew_just_after(const ew_chronology *line, double time) {
-    return fmax(nextafter(time, INFINITY), time + line->whole_numbers);
-}
-
 /* The graph at a cut. It has only the nodes that had appeared, so not even their number tells of the future. */
 typedef struct {
     ew_dataset dataset;

@@ -77,11 +77,46 @@ static ew_status keep_labelled(ew_task *t, const ew_column *text, dated_rows *e)
     return EW_OK;
 }
 
-/* Edges of one time stay together, and go where their middle falls. The first time always trains, and the last tests.
- * It leaves the training edges in `e`. */
-static ew_status split_by_time(ew_task *t, const ew_edge_task_options *options, dated_rows *e, ew_table *split) {
+/* The first place whose time has its middle at `place` or later, so that edges of one time stay together. It is after
+ * the first time. */
+static size_t boundary_near(const dated_rows *e, double place) {
+    size_t begin = 0;
+    for (size_t end = 0; begin < e->count; begin = end) {
+        while (end < e->count && time_at(e, end) == time_at(e, begin))
+            end++;
+        if (begin > 0 && (double)(begin + end) / 2 >= place)
+            break;
+    }
+    return begin;
+}
+
+/* A model that goes live at the place `test` cannot have learned from the labels that are pending then. *known counts
+ * the others, unless a long delay leaves too few to make a model of. */
+static ew_status count_known(ew_task *t, const ew_edge_task_options *options, const dated_rows *e, size_t test,
+                             double delay, size_t *known) {
+    enum { LEAST_PART = 5 };
+    for (*known = test; test<e->count && * known> 0 && time_at(e, *known - 1) > time_at(e, test) - delay;)
+        --*known;
+    size_t pending = test - *known;
+    if (pending == 0)
+        return EW_OK;
+    if (LEAST_PART * *known >= test)
+        return ew_note(t,
+                       "The %zu edges of the %s before the test period are in no split, for their labels are pending "
+                       "when it begins.",
+                       pending, options->label_delay);
+    *known = test;
+    return ew_note(t,
+                   "The figures are in hindsight: with a 'label_delay' of %s, %zu of the %zu labels that train and "
+                   "validate are still pending when the test period begins. A forecast takes a longer history.",
+                   options->label_delay, pending, test);
+}
+
+/* The first time always trains, and the last tests. It leaves the training edges in `e`. */
+static ew_status split_by_time(ew_task *t, const ew_edge_task_options *options, double delay, dated_rows *e,
+                               ew_table *split) {
     double train = options->train, val_end = (1 + train) / 2;
-    size_t training = 0;
+    size_t known;
     uint8_t *roles;
     if (e->count == 0)
         return ew_fail_param(t, EW_INVALID_INPUT, "label", "No edge has both a time and a label in the column '%s'.",
@@ -91,19 +126,17 @@ static ew_status split_by_time(ew_task *t, const ew_edge_task_options *options, 
                              "The %zu labelled edges all have the same time in '%s', so none has a past, and they "
                              "cannot be split by time.",
                              e->count, options->time->name);
+    size_t test = boundary_near(e, val_end * (double)e->count);
+    while (train < 1 && (test == e->count || time_at(e, test - 1) == time_at(e, test)))
+        test--;
+    EW_TRY(count_known(t, options, e, test, delay, &known));
+    size_t val = boundary_near(e, train * ((double)e->count - (double)(test - known) / val_end));
+    val = EW_MIN(val, known);
     EW_NEW(t, roles, split->rows);
     memset(roles, EW_NO_ROLE, split->rows);
-    for (size_t begin = 0, end = 0; begin < e->count; begin = end) {
-        while (end < e->count && time_at(e, end) == time_at(e, begin))
-            end++;
-        double middle = (double)(begin + end) / 2 / (double)e->count;
-        uint8_t role = middle < train ? EW_TRAIN : middle < val_end ? EW_VAL : EW_TEST;
-        role = begin == 0 ? EW_TRAIN : end == e->count && train < 1 ? EW_TEST : role;
-        for (size_t i = begin; i < end; i++)
-            roles[e->rows[i]] = role;
-        training = role == EW_TRAIN ? end : training;
-    }
-    e->count = training;
+    for (size_t i = 0; i < e->count; i++)
+        roles[e->rows[i]] = i < val ? EW_TRAIN : i < known ? EW_VAL : i < test ? EW_NO_ROLE : EW_TEST;
+    e->count = val;
     return ew_add_split_column(t, roles, split);
 }
 
@@ -190,7 +223,7 @@ ew_status ew_edge_task_open(ew_task *t, const ew_dataset *d, const ew_edge_task_
         EW_TRY(fill_labels(t, options, &text, spec->label_delay, &e, &c));
     else
         EW_TRY(keep_labelled(t, &text, &e));
-    EW_TRY(split_by_time(t, options, &e, &split));
+    EW_TRY(split_by_time(t, options, spec->label_delay, &e, &split));
     c.split = split.columns;
     EW_TRY(ew_classification_open(t, &c, &task->classification));
 
@@ -199,6 +232,9 @@ ew_status ew_edge_task_open(ew_task *t, const ew_dataset *d, const ew_edge_task_
     ew_free(t, e.rows);
     task->model.classes = task->classification.classes;
     EW_TRY(choose_amounts(t, &options->own, spec));
+    if (task->model.classes.names.count > EW_MAX_COUNTED_CLASSES)
+        EW_TRY(ew_note(t, "All %u classes are predicted, but only the first %d are counted among earlier edges.",
+                       task->model.classes.names.count, EW_MAX_COUNTED_CLASSES));
     return ew_count_edge_classes(t, &task->model);
 }
 

@@ -1,5 +1,6 @@
 /* Classifies edges, such as payments, each from its own columns and from what came before it. The labelled edges are
- * split by time: the earliest train, the next validate and the latest test.
+ * split by time: the earliest train, the next validate and the latest test. Labels that are pending when the test
+ * period begins neither train nor validate.
  *
  *     ew_edge_task_open();  ew_edge_task_fit();  ew_stored_edge_logits();  ew_classification_finish()
  *

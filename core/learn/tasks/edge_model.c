@@ -1,14 +1,17 @@
 #include "core/learn/tasks/edge_model.h"
 
-#include "core/base/parallel.h"
+#include <stdatomic.h>
+
 #include "core/learn/features/categories.h"
+#include "core/learn/features/float_block.h"
 #include "core/learn/model/stored_scaling.h"
 #include "core/learn/tasks/unlabeled.h"
+#include "core/table/time_span.h"
 
 enum { OWN, HISTORY, SCALED_HISTORY, BLOCKS };
 static const char *const BLOCK_NAMES[] = {"own", "history", "scaled_history", NULL};
 
-enum { EDGES_A_BATCH = 1 << 14, ROWS_A_PIECE = 256 };
+enum { EDGES_A_BATCH = 1 << 14 };
 
 const ew_candidate ew_edge_candidates[2] = {{"linear", &ew_linear_estimator, 1 << OWN | 1 << SCALED_HISTORY},
                                             {"trees", &ew_trees_estimator, 1 << OWN | 1 << HISTORY}};
@@ -90,6 +93,23 @@ ew_status ew_load_edges_for(ew_task *t, const ew_edge_model *model, const ew_dat
     return ew_columns_load(t, &loaded->edges);
 }
 
+ew_status ew_edges_at_nodes(ew_task *t, const ew_dataset *d, const ew_node *nodes, size_t count, size_t **rows,
+                            ew_table *edges) {
+    const ew_node *sources = ew_sources(d), *targets = ew_targets(d);
+    ew_buffer found = {0};
+    bool *listed;
+    EW_NEW(t, listed, d->nodes.rows);
+    for (size_t i = 0; i < count; i++)
+        if (nodes[i] != EW_NONE)
+            listed[nodes[i]] = true;
+    EW_TRY(ew_buffer_reserve(t, &found, 0));
+    for (size_t row = 0; row < d->edges.rows; row++)
+        if (listed[sources[row]] || listed[targets[row]])
+            EW_PUSH(t, &found, size_t, row);
+    *rows = found.data;
+    return ew_table_take(t, &d->edges, *rows, found.size / sizeof(size_t), edges);
+}
+
 static ew_status read_numbers(ew_task *t, const ew_table *edges, const char *name, const double **numbers) {
     const ew_column *c = ew_table_find(edges, name);
     return c ? ew_column_numbers(t, c, edges->rows, numbers)
@@ -152,17 +172,68 @@ static ew_status build_history(ew_task *t, const void *source, const void **valu
 }
 
 /* The windows and the delay are no part of a history, so models that differ only in those share one. */
-static ew_status find_history(ew_task *t, const ew_edge_model *model, const ew_dataset *d,
-                              const ew_edge_history **history) {
+static ew_status name_history(ew_task *t, const ew_edge_model *model, ew_buffer *key) {
     const ew_edge_history_spec *spec = &model->spec;
-    ew_buffer key = {0};
-    EW_TRY(ew_buffer_printf(t, &key, "history %d %u %zu:%s%zu:%s", model->unlabeled_negative, spec->amounts,
+    EW_TRY(ew_buffer_printf(t, key, "history %d %u %zu:%s%zu:%s", model->unlabeled_negative, spec->amounts,
                             strlen(model->time), model->time, strlen(model->label), model->label));
     for (unsigned m = 0; m < spec->measures; m++) {
         const char *name = m < spec->amounts ? spec->names[m] : class_of_measure(model, m).bytes;
-        EW_TRY(ew_buffer_printf(t, &key, "%zu:%s", strlen(name), name));
+        EW_TRY(ew_buffer_printf(t, key, "%zu:%s", strlen(name), name));
     }
-    return ew_remember(t, d, key.data, build_history, &(history_source){model, d}, (const void **)history);
+    return EW_OK;
+}
+
+static ew_status find_history(ew_task *t, const ew_edge_model *model, const ew_dataset *d,
+                              const ew_edge_history **history) {
+    ew_buffer key = {0};
+    EW_TRY(name_history(t, model, &key));
+    return ew_remember_with_edges(t, d, key.data, build_history, &(history_source){model, d}, (const void **)history);
+}
+
+static ew_status build_counter(ew_task *t, const void *context, const void **value) {
+    atomic_uint *counter;
+    EW_NEW(t, counter, 1);
+    *value = counter;
+    return EW_OK;
+}
+
+/* A graph that was written to may soon be again, as when each payment is scored and then stored. A history of all nodes
+ * would then be built for one request, so the first few on such a revision make one of their own nodes alone. */
+static ew_status expects_reuse(ew_task *t, const ew_edge_model *model, const ew_dataset *d, bool *reused) {
+    enum { FIRST_REQUESTS = 3 };
+    const void *history = NULL, *requests;
+    ew_buffer key = {0};
+    *reused = d->memo.get != NULL;
+    if (!*reused || d->revision == d->origin)
+        return EW_OK;
+    EW_TRY(name_history(t, model, &key));
+    EW_TRY(ew_remember_with_edges(t, d, key.data, NULL, NULL, &history));
+    EW_TRY(ew_remember_with_edges(t, d, "history requests", build_counter, NULL, &requests));
+    *reused = history || atomic_fetch_add((atomic_uint *)requests, 1) >= FIRST_REQUESTS;
+    return EW_OK;
+}
+
+/* A history that is complete for these nodes, of which any may be EW_NONE. */
+static ew_status find_history_of(ew_task *t, const ew_edge_model *model, const ew_dataset *d, const ew_node *nodes,
+                                 size_t count, const ew_edge_history **history) {
+    ew_edge_history *own;
+    ew_dataset all, part;
+    const double *times;
+    size_t *rows;
+    bool reused;
+    EW_TRY(expects_reuse(t, model, d, &reused));
+    if (reused)
+        return find_history(t, model, d, history);
+    EW_TRY(ew_load_edges_for(t, model, d, &all));
+    part = all;
+    EW_TRY(ew_edges_at_nodes(t, &all, nodes, count, &rows, &part.edges));
+    EW_TRY(build_history(t, &(history_source){model, &part}, (const void **)&own));
+    EW_TRY(read_numbers(t, &all.edges, model->time, &times));
+    for (size_t row = 0; row < all.edges.rows; row++)
+        if (times[row] > own->latest && isfinite(times[row]))
+            own->latest = times[row];
+    *history = own;
+    return EW_OK;
 }
 
 static ew_status describe_rows(ew_task *t, const ew_edge_model *model, const ew_edge_history *history,
@@ -190,7 +261,8 @@ static ew_status date_the_undated(ew_task *t, double latest, ew_dated_edges *edg
         latest = fmax(latest, edges->times[i]);
     for (size_t i = 0; i < edges->count; i++) {
         undated += isnan(edges->times[i]) != 0;
-        times[i] = isnan(edges->times[i]) && isfinite(latest) ? nextafter(latest, INFINITY) : edges->times[i];
+        times[i] = isnan(edges->times[i]) && isfinite(latest) ? ew_time_after(latest, latest == floor(latest))
+                                                              : edges->times[i];
     }
     edges->times = times;
     return undated ? ew_note(t, "%zu of %zu edges have no time, and were scored as if they came just after the latest.",
@@ -205,11 +277,11 @@ ew_status ew_describe_new_edges(ew_task *t, const ew_edge_model *model, const ew
     ew_added_edges added;
     ew_dictionary index;
     ew_node *stored;
-    EW_TRY(find_history(t, model, d, &history));
     EW_TRY(ew_node_index(t, d, &index));
     EW_NEW(t, stored, ids->count);
     ew_dictionary_find_all(&index, ids, stored);
     added.stored = stored;
+    EW_TRY(find_history_of(t, model, d, stored, ids->count, &history));
     EW_TRY(read_edges(t, model, edges, ids->count, &added.edges));
     EW_TRY(add_labels(t, model, edges, &added.edges));
     EW_TRY(date_the_undated(t, history->latest, &added.edges));
@@ -220,34 +292,18 @@ ew_status ew_describe_new_edges(ew_task *t, const ew_edge_model *model, const ew
 typedef struct {
     const ew_edge_model *model;
     const ew_described_edges *edges;
-    ew_matrix matrix;
 } block_source;
 
-static void transpose_history(void *context, ew_piece piece) {
-    const block_source *s = context;
-    for (uint32_t j = 0; j < s->edges->past.count; j++) {
-        const float *column = s->edges->past.columns[j].values;
-        for (size_t row = piece.begin; row < piece.end; row++)
-            ew_matrix_row(&s->matrix, row)[j] = column[row];
-    }
-}
-
 static ew_status make_block(ew_task *t, const void *context, unsigned block, ew_feature_block *made) {
-    block_source s = *(const block_source *)context;
-    const ew_table *past = &s.edges->past;
-    const ew_encoder *encoders = s.model->own.encoders;
-    made->names.count = block == OWN ? s.model->own.count : past->count;
-    EW_NEW(t, made->names.items, made->names.count);
-    for (size_t i = 0; i < made->names.count; i++)
-        made->names.items[i] = block == OWN ? (ew_feature_name){encoders[i].column, encoders[i].width}
-                                            : (ew_feature_name){past->columns[i].name, 1};
-    if (block == OWN)
-        return ew_table_features(t, &s.model->own, &s.edges->columns, &made->x);
-    if (block == SCALED_HISTORY)
-        return ew_scaling_apply(t, &s.model->scaling, past, &made->x);
-    EW_TRY(ew_matrix_new(t, past->rows, past->count, &s.matrix));
-    made->x = ew_features_of(s.matrix);
-    return ew_for(t, ew_pieces_of(past->rows, ROWS_A_PIECE), transpose_history, &s);
+    const block_source *s = context;
+    const ew_table_encoding *own = &s->model->own;
+    if (block != OWN)
+        return ew_block_of_floats(t, &s->edges->past, block == SCALED_HISTORY ? &s->model->scaling : NULL, made);
+    made->names.count = own->count;
+    EW_NEW(t, made->names.items, own->count);
+    for (size_t i = 0; i < own->count; i++)
+        made->names.items[i] = (ew_feature_name){own->encoders[i].column, own->encoders[i].width};
+    return ew_table_features(t, own, &s->edges->columns, &made->x);
 }
 
 ew_status ew_open_edge_blocks(ew_task *t, const ew_edge_model *model, const ew_described_edges *edges,

@@ -35,6 +35,10 @@ ew_status ew_edge_model_load(ew_task *t, ew_model m, ew_edge_model *model);
 /* A copy of the dataset with only the edge columns that the model reads, which are loaded. */
 ew_status ew_load_edges_for(ew_task *t, const ew_edge_model *model, const ew_dataset *d, ew_dataset *loaded);
 
+/* The edges of such a copy that have one of the nodes at either end, and their rows. A node may be EW_NONE. */
+ew_status ew_edges_at_nodes(ew_task *t, const ew_dataset *d, const ew_node *nodes, size_t count, size_t **rows,
+                            ew_table *edges);
+
 /* Some edges, with what a model may know of them. */
 typedef struct {
     ew_table columns; /* as in a dataset: `source`, `target` and the rest */

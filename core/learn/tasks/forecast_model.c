@@ -5,6 +5,7 @@
 #include "core/learn/ensemble/example_sample.h"
 #include "core/learn/ensemble/matrix_ensemble.h"
 #include "core/learn/features/categories.h"
+#include "core/learn/features/float_block.h"
 #include "core/learn/model/stored_scaling.h"
 #include "core/learn/tasks/classes.h"
 #include "core/learn/tasks/past_features.h"
@@ -230,23 +231,10 @@ typedef struct {
 static ew_status make_block(ew_task *t, const void *context, unsigned block, ew_feature_block *made) {
     const block_source *s = context;
     const ew_table *dated = &s->described.dated;
-    ew_matrix x;
-    if (block == TIMELESS) {
-        made->names = s->timeless->names;
-        return ew_features_take(t, &s->timeless->x, s->described.nodes, dated->rows, &made->x);
-    }
-    made->names.count = dated->count;
-    EW_NEW(t, made->names.items, dated->count);
-    for (uint32_t j = 0; j < dated->count; j++)
-        made->names.items[j] = (ew_feature_name){dated->columns[j].name, 1};
-    if (block == SCALED_DATED)
-        return ew_scaling_apply(t, &s->model->scaling, dated, &made->x);
-    EW_TRY(ew_matrix_new(t, dated->rows, dated->count, &x));
-    for (size_t row = 0; row < dated->rows; row++)
-        for (uint32_t j = 0; j < dated->count; j++)
-            ew_matrix_row(&x, row)[j] = ((const float *)dated->columns[j].values)[row];
-    made->x = ew_features_of(x);
-    return ew_check(t);
+    if (block != TIMELESS)
+        return ew_block_of_floats(t, dated, block == SCALED_DATED ? &s->model->scaling : NULL, made);
+    made->names = s->timeless->names;
+    return ew_features_take(t, &s->timeless->x, s->described.nodes, dated->rows, &made->x);
 }
 
 ew_status ew_open_forecast_blocks(ew_task *t, const ew_forecast_model *model, const ew_forecast_source *source,

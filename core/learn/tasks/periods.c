@@ -45,7 +45,8 @@ static uint8_t role_of(size_t periods_back) {
  * the periods cover only the time between. Each needs an earlier edge. */
 static division divide(const history *h, double horizon) {
     const ew_chronology *line = &h->outcomes->line;
-    division d = {horizon, line->now - h->latest > horizon / 2 ? ew_just_after(line, h->latest) : line->now};
+    division d = {horizon,
+                  line->now - h->latest > horizon / 2 ? ew_time_after(h->latest, line->whole_numbers) : line->now};
     d.whole = fmax(0, fmin(ceil((d.end - line->edges.first) / horizon) - 1, ceil((d.end - h->first) / horizon)));
     d.periods = (size_t)fmin(d.whole, (double)h->most_periods);
     while (d.periods > 0 && cut_of(&d, d.periods) <= line->edges.first) /* by rounding */
