@@ -153,10 +153,12 @@ ew_status ew_brandes_open(ew_task *t, const ew_graph *g, const ew_multiplicity *
     return ew_buffer_reserve(t, &b->steps, ew_entries(g) * sizeof(ew_dag_edge));
 }
 
-/* Leaves in `s` a search from the middle of a long shortest path in u's component. */
+/* Leaves in `s` a search from the middle of a long shortest path in u's component. In a small one u will do. */
 static ew_status search_from_center(ew_task *t, ew_path_search *s, ew_node u) {
     for (int sweep = 0; sweep < 2; sweep++) {
         EW_TRY(ew_shortest_paths(t, s, u, EW_NONE));
+        if (s->reached <= EW_SOURCE_LANES)
+            return EW_OK;
         u = s->order[s->reached - 1];
     }
     for (double half = s->distance[u] / 2; s->distance[u] > half;)
