@@ -17,7 +17,8 @@ int64_t ew_wall_clock(void) {
 }
 
 void ew_format_time(int64_t microseconds, char text[EW_TIMESTAMP_SIZE]) {
-    ew_moment at = ew_moment_of(microseconds);
+    const int64_t end_of_9999 = 253402300799999999; /* a fifth digit would sort first */
+    ew_moment at = ew_moment_of(EW_MIN(microseconds, end_of_9999));
     stbsp_snprintf(text, EW_TIMESTAMP_SIZE, "%04d-%02d-%02dT%02d:%02d:%02d.%03dZ", at.date.year, at.date.month,
                    at.date.day, at.hour, at.minute, at.second, at.microsecond / 1000);
 }

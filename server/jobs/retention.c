@@ -48,24 +48,8 @@ ew_status ew_jobs_delete(ew_task *t, ew_jobs *jobs, const char *name) {
     return forget(t, jobs, gone);
 }
 
-static ew_status delete_unstored(ew_task *t, ew_jobs *jobs, ew_job_filter filter, size_t *count) {
-    json_t *page, *gone, *json;
-    size_t i;
-    filter.limit = INT32_MAX;
-    filter.only_unstored = true;
-    EW_TRY(ew_jobs_list(t, jobs, filter, &page));
-    EW_JSON(t, gone, json_object());
-    json_array_foreach(json_object_get(page, "jobs"), i, json) {
-        EW_TRY(ew_jobs_cancel(t, jobs, ew_json_string_at(json, "id")));
-        EW_TRY(ew_json_set(t, gone, ew_json_string_at(json, "id"), json_object()));
-    }
-    *count = json_object_size(gone);
-    return forget(t, jobs, gone);
-}
-
-ew_status ew_jobs_delete_all(ew_task *t, ew_jobs *jobs, ew_job_filter filter, size_t *count) {
-    EW_TRY(delete_unstored(t, jobs, filter, count));
-    for (size_t deleted = 1; deleted > 0; *count += deleted) {
+static ew_status delete_stored(ew_task *t, ew_jobs *jobs, ew_job_filter filter, size_t *count) {
+    for (size_t deleted = EW_DELETION_BATCH; deleted == EW_DELETION_BATCH; *count += deleted) {
         json_t *gone;
         ew_scope scope = ew_scope_open(t);
         EW_TRY(ew_store_delete_jobs(t, jobs->ctx->store, filter, &gone));
@@ -74,6 +58,27 @@ ew_status ew_jobs_delete_all(ew_task *t, ew_jobs *jobs, ew_job_filter filter, si
         ew_scope_close(t, scope);
     }
     return EW_OK;
+}
+
+/* Cancelling a running job starts a queued one, which must not then be taken for one of those that were running. So
+ * the unstored jobs are listed first and cancelled last, and the store is not asked again after a short batch. */
+ew_status ew_jobs_delete_all(ew_task *t, ew_jobs *jobs, ew_job_filter filter, size_t *count) {
+    ew_job_filter unstored = filter;
+    json_t *page, *gone, *json;
+    size_t i;
+    unstored.limit = INT32_MAX;
+    unstored.only_unstored = true;
+    EW_TRY(ew_jobs_list(t, jobs, unstored, &page));
+    EW_JSON(t, gone, json_object());
+    json_array_foreach(json_object_get(page, "jobs"), i, json) {
+        EW_TRY(ew_json_set(t, gone, ew_json_string_at(json, "id"), json_object()));
+    }
+    *count = json_object_size(gone);
+    EW_TRY(delete_stored(t, jobs, filter, count));
+    json_array_foreach(json_object_get(page, "jobs"), i, json) {
+        EW_TRY(ew_jobs_cancel(t, jobs, ew_json_string_at(json, "id")));
+    }
+    return forget(t, jobs, gone);
 }
 
 /* Deletes some of the jobs that have expired, and gives the seconds until it should look again. */

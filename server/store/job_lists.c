@@ -19,7 +19,9 @@
 #define DELETED                                                                                                  \
     " RETURNING json_object('id', id, 'name', name, 'filed_under', filed_under, 'algorithm', algorithm, 'graph'," \
     " graph, 'revision', record ->> 'revision')"
-#define A_BATCH " LIMIT 256" /* so that other writes get their turn */
+#define LIMIT_TO(count) " LIMIT " #count
+#define BATCH_OF(count) LIMIT_TO(count)
+#define A_BATCH BATCH_OF(EW_DELETION_BATCH)
 
 /* A filter's statements, for the condition that an index is to serve. Only the page's records are read. */
 #define STATEMENTS(index) {                                                                                       \

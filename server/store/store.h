@@ -35,8 +35,8 @@ size_t ew_store_bytes(const ew_store *s);
 ew_status ew_store_has_milestone(ew_task *t, ew_store *s, const char *milestone, bool *reached);
 ew_status ew_store_add_milestone(ew_task *t, ew_store *s, const char *milestone);
 
-/* Takes the lock for a name, such as a graph's or an idempotency key, and holds it until the scope closes. Names share
- * a fixed set of locks, so a task must not hold two. */
+/* Takes the lock for a name, such as a graph's or an idempotency key, and holds it until the scope closes. The
+ * wait ends if the task is cancelled. */
 ew_status ew_store_lock_name(ew_task *t, ew_store *s, const char *name);
 
 /* Bundles */
@@ -124,6 +124,8 @@ ew_status ew_store_count_crash(ew_task *t, ew_store *s, const char *id, int64_t 
 
 /* Stores the final record and the written result, or 0. The job lets go of its revision and its other inputs. */
 ew_status ew_store_end_job(ew_task *t, ew_store *s, json_t *record, int64_t result);
+
+#define EW_DELETION_BATCH 256 /* jobs, so that other writes get their turn */
 
 /* These delete one job; a batch of those that pass a filter, whatever its page; and a batch of those that have expired.
  * `gone` has by id the `name`, `filed_under`, `algorithm`, `graph` and `revision` of each. */

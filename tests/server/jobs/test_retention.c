@@ -87,6 +87,18 @@ static void jobs_are_deleted_by_their_filters(void **state) {
     assert_json(DELETE("/v1/jobs?graph=karate"), "deleted", "2");
 }
 
+static void deleting_the_running_jobs_spares_the_queue(void **state) {
+    make_slow_graph();
+    for (int i = 0; i < 10; i++) {
+        const char *running = string_in(POST(NULL, SLOW_RUN "?wait=0"), "id");
+        await_field(text_of("/v1/jobs/%s", running), "state", "running");
+        const char *queued = text_of("/v1/jobs/%s", submit_slow_job());
+        assert_json(DELETE("/v1/jobs?state=running"), "deleted", "1");
+        await_field(queued, "state", "running");
+        assert_json(DELETE("/v1/jobs?before=9999-12-31T23:59:59-12:00&graph=slow"), "deleted", "1");
+    }
+}
+
 static void a_repeated_deletion_spares_later_jobs(void **state) {
     const request deletion = {"DELETE", "/v1/jobs?graph=g", .headers = {"Idempotency-Key: sweep"}};
     assert_status(PUT("1 2\n", "/v1/graphs/g"), 201);
@@ -139,5 +151,6 @@ static void a_team_lists_and_deletes_only_its_own(void **state) {
 
 API_TESTS(API_TEST(graphs_and_jobs_show_their_bytes), API_TEST(a_job_expires_on_request_even_over_a_restart),
           API_TEST(a_model_that_expires_stands_in_for_no_other), API_TEST(keep_jobs_takes_those_without_a_name),
-          API_TEST(jobs_are_deleted_by_their_filters), API_TEST(a_repeated_deletion_spares_later_jobs),
-          API_TEST(pages_hold_while_jobs_come_and_go), API_TEST(a_team_lists_and_deletes_only_its_own))
+          API_TEST(jobs_are_deleted_by_their_filters), API_TEST(deleting_the_running_jobs_spares_the_queue),
+          API_TEST(a_repeated_deletion_spares_later_jobs), API_TEST(pages_hold_while_jobs_come_and_go),
+          API_TEST(a_team_lists_and_deletes_only_its_own))
