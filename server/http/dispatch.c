@@ -11,6 +11,11 @@ static bool writes_graph(const ew_request *r) {
     return r->route->access == EW_NEEDS_WRITE && is_under(r, "/v1/graphs/{name}");
 }
 
+/* Of the routes under a job. A POST with a body only reads. */
+static bool ends_job(const ew_request *r) {
+    return strcmp(r->route->method, "GET") != 0 && r->route->body == EW_NO_BODY;
+}
+
 /* With a key, a stale If-Match may be that of a retry, which only its body can show. */
 ew_status ew_check_before_upload(ew_task *t, ew_request *r) {
     if (!writes_graph(r))
@@ -34,7 +39,7 @@ ew_status ew_dispatch_request(ew_task *t, ew_request *r) {
     if (writes_graph(r))
         return ew_write_graph_once(t, r);
     bool on_job = is_under(r, "/v1/jobs/{job}");
-    if (on_job && strcmp(r->route->method, "GET") != 0 && ew_idempotency_key(r))
+    if (on_job && ends_job(r) && ew_idempotency_key(r))
         return ew_end_job_once(t, r);
     if (on_job && ew_has_conditions(r))
         EW_TRY(ew_identify_job(t, r, &r->name));

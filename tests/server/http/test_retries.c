@@ -224,10 +224,20 @@ static void a_condition_is_tested_before_an_upload_and_after(void **state) {
     assert_json(GET("/v1/graphs/late"), "edges", "2");
 }
 
+static void a_post_that_only_reads_spends_no_key(void **state) {
+    assert_status(PUT("1 2\n2 3\n", "/v1/graphs/chain"), 201);
+    assert_status(POST(NULL, "/v1/graphs/chain/run/node2vec?name=chain_vectors"), 200);
+    for (int node = 1; node <= 2; node++)
+        assert_status(send_request((request){"POST", "/v1/jobs/chain_vectors/nearest", text_of("{\"node\": %d}", node),
+                                             .headers = {"Idempotency-Key: nearest"}}),
+                      200);
+}
+
 API_TESTS(API_TEST(every_write_is_done_once), API_TEST(a_key_serves_one_request),
           API_TEST(a_retry_may_have_a_new_boundary_and_a_stale_tag), API_TEST(copies_that_race_are_stored_once),
           API_TEST(a_late_retry_spares_what_has_taken_the_name),
           API_TEST(a_retry_trains_no_second_model_on_a_graph_that_has_moved_on),
           API_TEST(a_retry_does_not_wait_for_the_first_client_of_a_run),
           API_TEST(receipts_keep_no_deleted_text_and_expire), API_TEST(reads_and_runs_hold_to_a_revision),
-          API_TEST(tags_are_compared_as_the_standard_says), API_TEST(a_condition_is_tested_before_an_upload_and_after))
+          API_TEST(tags_are_compared_as_the_standard_says), API_TEST(a_condition_is_tested_before_an_upload_and_after),
+          API_TEST(a_post_that_only_reads_spends_no_key))
