@@ -4,7 +4,7 @@
 
 #include "core/catalog/describe.h"
 #include "server/app/embed.h"
-#include "server/http/request.h"
+#include "server/http/access.h"
 
 EW_EMBED(fixed_routes, "schema/openapi.json");
 
@@ -94,6 +94,8 @@ static ew_status get_openapi(ew_task *t, ew_request *r) {
     json_t *document;
     EW_JSON(t, document, json_loads(fixed_routes, 0, NULL));
     EW_TRY(ew_json_set(t, json_object_get(document, "info"), "version", json_string(ew_version)));
+    if (ew_is_proxied(r)) /* without this the paths start at the root, which is wrong under a sub-path */
+        EW_TRY(ew_json_set(t, document, "servers", json_pack("[{s:s}]", "url", ".")));
     for (size_t i = 0; ew_route_at(i); i++)
         EW_TRY(complete(t, json_object_get(document, "paths"), ew_route_at(i)));
     EW_TRY(ew_charge(t, ew_json_footprint(document)));

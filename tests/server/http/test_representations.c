@@ -166,6 +166,8 @@ static void a_location_is_relative_behind_a_proxy(void **state) {
                                    .headers = {"Authorization: Bearer secret", "X-Forwarded-For: 127.0.0.1"}});
         assert_memory_equal(header_in(r, "location"), cases[i][3], strlen(cases[i][3]));
     }
+    assert_json(send_request((request){"GET", "/openapi.json", .headers = {"X-Forwarded-For: 127.0.0.1"}}),
+                "servers.0.url", "'.'");
 }
 
 static void pages_may_read_the_description_and_send_traces(void **state) {
