@@ -125,6 +125,11 @@ static bool wait_for_room(ew_task *root, size_t bytes, size_t wanted) {
     return granted;
 }
 
+/* A task may share its own limit with others, so it asks `may_wait` even when the budget lacks nothing. */
+static bool may_grow(ew_task *root, size_t wanted) {
+    return !root->memory_limit || !root->may_wait || root->may_wait(root->may_wait_context, wanted, 0);
+}
+
 /* Takes `bytes` from the budget, now or after waiting. With them the task would hold `wanted`. */
 static ew_status grant(ew_task *t, size_t bytes, size_t wanted) {
     ew_task *root = t->root;
@@ -132,8 +137,8 @@ static ew_status grant(ew_task *t, size_t bytes, size_t wanted) {
         (root->failing_allocation > 0 && atomic_fetch_sub(&root->failing_allocation, 1) == 1))
         return ew_fail_too_large(t, wanted);
     bool may_overdraw = wanted <= SMALL || (bytes <= SMALL && t->budget->used <= t->budget->limit + OVERDRAFT);
-    if (take_from_budget(t->budget, bytes, left_for_waiters(root, bytes), may_overdraw) ||
-        wait_for_room(root, bytes, wanted))
+    if (may_grow(root, wanted) && (take_from_budget(t->budget, bytes, left_for_waiters(root, bytes), may_overdraw) ||
+                                   wait_for_room(root, bytes, wanted)))
         return EW_OK;
     return ew_fail(t, EW_BUSY, "Other work holds the memory that this needs. Try again shortly.");
 }

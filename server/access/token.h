@@ -15,7 +15,7 @@ enum { EW_MAX_NAME_LENGTH = 128 }; /* of a graph, a job or a token */
 typedef enum { EW_WRITER, EW_READER, EW_SCRAPER } ew_role;
 #define EW_ROLE_NAMES "write|read|metrics"
 
-/* 0 is no limit. The first and the last count all that is under the token's prefix; the others hold for each job. */
+/* 0 is no limit. `job_seconds` holds for each job, and the others for the token's prefix as a whole. */
 typedef struct {
     size_t running_jobs;
     double job_seconds;

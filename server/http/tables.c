@@ -6,6 +6,7 @@
 #include "core/io/write.h"
 #include "server/http/accept.h"
 #include "server/http/conditions.h"
+#include "server/http/filtering.h"
 
 enum { MAX_LIST_SHOWN_LENGTH = 20, MAX_VALUE_WIDTH = 100 };
 
@@ -166,8 +167,8 @@ ew_status ew_tag_derived_table(ew_request *r, const ew_result *result) {
     return tag_table(r, &result->dataset, NULL, result->job, format_of(r));
 }
 
-static ew_status select_rows(ew_request *r, const ew_dataset *d, const ew_table *table, ew_query query,
-                             ew_selection *selection) {
+static ew_status select_with_graph(ew_request *r, const ew_dataset *d, const ew_table *table, ew_query query,
+                                   ew_selection *selection) {
     ew_dataset now;
     bool has_columns = d->nodes.count > 0;
     if (has_columns || !ew_query_names_columns(&query)) {
@@ -179,6 +180,12 @@ static ew_status select_rows(ew_request *r, const ew_dataset *d, const ew_table 
     EW_TRY(ew_load_current(&r->task, r->service->ctx, d, &now));
     query.graph = &now;
     return ew_select(&r->task, d, table, &query, selection);
+}
+
+static ew_status select_rows(ew_request *r, const ew_dataset *d, const ew_table *table, ew_query query,
+                             ew_selection *selection) {
+    ew_begin_filtering(r);
+    return ew_end_filtering(r, select_with_graph(r, d, table, query, selection));
 }
 
 ew_status ew_rows_passing(ew_request *r, const ew_dataset *d, const ew_table *table, uint8_t **passed) {

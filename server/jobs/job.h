@@ -96,13 +96,15 @@ typedef struct ew_job {
     ew_task *task;  /* while it runs here */
     double started; /* on ew_now() */
     int64_t started_at;
-    size_t needs;        /* the bytes that it needs, as far as refused allocations have shown */
-    bool preempted;      /* its task was cancelled to make room for another */
-    double retry_at;     /* on ew_now(), after it was refused memory */
-    double lost_seconds; /* in attempts that were interrupted */
-    int64_t crashes;     /* of the daemon, in a row, while it ran; see crashes.c */
-    bool excused;        /* another job ran beside it, so its third crash is no proof */
-    bool isolated;       /* it must run alone */
+    size_t needs;          /* the bytes that it needs, as far as refused allocations have shown */
+    atomic_size_t claimed; /* of its prefix's `job_memory`, in this attempt; may be read without the lock */
+    bool on_trial;         /* this attempt has no slot, and waits for no memory */
+    bool preempted;        /* its task was cancelled to make room for another */
+    double retry_at;       /* on ew_now(), after it was refused memory */
+    double lost_seconds;   /* in attempts that were interrupted */
+    int64_t crashes;       /* of the daemon, in a row, while it ran; see crashes.c */
+    bool excused;          /* another job ran beside it, so its third crash is no proof */
+    bool isolated;         /* it must run alone */
 } ew_job;
 
 typedef struct {
@@ -208,7 +210,7 @@ ew_status ew_check_queue(ew_task *t, const ew_jobs *jobs, const ew_lane *lane);
  * others that wait likewise. */
 size_t ew_job_least_budget(const ew_job *job, size_t wanted);
 
-/* The `may_wait` of a job's task. */
+/* The `may_wait` of a job's task. With nothing `lacking` it asks for a share of the prefix's `job_memory`. */
 bool ew_job_may_wait(void *job, size_t wanted, size_t lacking);
 
 /* status.c: what the API shows. All that is returned is the caller's to release. */

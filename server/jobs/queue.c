@@ -69,8 +69,10 @@ static ew_status attempt(ew_task *t, ew_job *job, double trial) {
     return status;
 }
 
-static void attach_task(ew_job *job, ew_task *t) {
+static void attach_task(ew_job *job, ew_task *t, bool on_trial) {
     job->task = t;
+    job->on_trial = on_trial;
+    job->claimed = 0;
     job->preempted = false;
     job->next_running = job->jobs->running;
     job->jobs->running = job;
@@ -112,11 +114,12 @@ static void execute(ew_job *job, double trial, ew_waiter waiter) {
     t.abandoned_context = waiter.context;
     t.patience = patience;
     t.memory_limit = job->lane->token->limits.job_memory;
-    t.may_wait = trial > 0 ? NULL : ew_job_may_wait;
+    t.caller = job->lane->token;
+    t.may_wait = ew_job_may_wait;
     t.may_wait_context = job;
     ew_job_start(job);
     job->references++;
-    attach_task(job, &t);
+    attach_task(job, &t, trial > 0);
     ew_excuse_suspect(jobs);
     pthread_mutex_unlock(&jobs->lock);
 

@@ -9,7 +9,10 @@
  * Stearns and Lewis, "System Level Concurrency Control for Distributed Database Systems", 1978). Write tokens' jobs
  * rank above read tokens', and older ones above newer. A job that is short of memory preempts jobs of lower rank, and
  * waits while they unwind. If those of higher rank hold what it needs, it unwinds itself, and stays queued until they
- * leave room. So the first in rank always gets its memory, and is never restarted for another job's sake. */
+ * leave room. So the first in rank always gets its memory, and is never restarted for another job's sake.
+ *
+ * The jobs of a prefix share its limit `job_memory` by the same rule. There a job keeps its claim to the most that it
+ * has held, and does not wait for those that it preempts, for they take no more. */
 #include <stdlib.h>
 
 #include "server/errors/status.h"
@@ -38,6 +41,41 @@ static bool fits_beside_higher_ranks(const ew_job *job, size_t bytes) {
     return bytes <= job->jobs->ctx->budget.limit;
 }
 
+static bool share_prefix(const ew_lane *lane, const ew_lane *other) {
+    return strcmp(lane->token->prefix, other->token->prefix) == 0;
+}
+
+/* The same within its prefix and its token's `job_memory`. */
+static bool fits_in_prefix(const ew_job *job, size_t bytes) {
+    size_t limit = job->lane->token->limits.job_memory;
+    for (const ew_job *other = job->jobs->running; other && limit; other = other->next_running)
+        if (share_prefix(job->lane, other->lane) && outranks(other, job) && !other->task->cancelled)
+            bytes += other->claimed;
+    return !limit || bytes <= limit;
+}
+
+static void preempt(ew_job *job) {
+    job->preempted = true;
+    ew_task_cancel(job->task);
+}
+
+/* Whether the job may hold so many bytes of its prefix's. It preempts those that then no longer fit. */
+static bool claim(ew_job *job, size_t bytes) {
+    if (!fits_in_prefix(job, bytes))
+        return false;
+    job->claimed = EW_MAX((size_t)job->claimed, bytes);
+    for (;;) {
+        ew_job *first = NULL; /* in rank, for without it those below it may fit */
+        for (ew_job *other = job->jobs->running; other; other = other->next_running)
+            if (share_prefix(job->lane, other->lane) && outranks(job, other) && !other->task->cancelled &&
+                !fits_in_prefix(other, other->claimed) && (!first || outranks(other, first)))
+                first = other;
+        if (!first)
+            return true;
+        preempt(first);
+    }
+}
+
 /* Preempts the largest job of lower rank, unless enough is being freed already, or all of them would not be enough. */
 static void preempt_for(const ew_job *job, size_t lacking) {
     size_t freeing = 0, preemptible = 0;
@@ -50,10 +88,8 @@ static void preempt_for(const ew_job *job, size_t lacking) {
             largest = largest && largest->task->held > other->task->held ? largest : other;
         }
     }
-    if (largest && freeing < lacking && freeing + preemptible >= lacking) {
-        largest->preempted = true;
-        ew_task_cancel(largest->task);
-    }
+    if (largest && freeing < lacking && freeing + preemptible >= lacking)
+        preempt(largest);
 }
 
 /* What is held for a job outside its own task. */
@@ -61,16 +97,23 @@ static size_t overhead_of(const ew_job *job) {
     return job->client_bytes + job->footprint + job->resident.owned;
 }
 
+static bool make_room(ew_job *job, size_t wanted, size_t lacking) {
+    if (job->on_trial || !fits_beside_higher_ranks(job, wanted + overhead_of(job)))
+        return false;
+    job->needs = EW_MAX(job->needs, wanted);
+    preempt_for(job, lacking);
+    return true;
+}
+
 bool ew_job_may_wait(void *context, size_t wanted, size_t lacking) {
     ew_job *job = context;
+    bool only_claims = job->task->memory_limit && lacking == 0;
+    if (only_claims && wanted <= job->claimed)
+        return true;
     pthread_mutex_lock(&job->jobs->lock);
-    bool waits = fits_beside_higher_ranks(job, wanted + overhead_of(job));
-    if (waits) {
-        job->needs = EW_MAX(job->needs, wanted);
-        preempt_for(job, lacking);
-    }
+    bool goes_on = only_claims ? claim(job, wanted) : make_room(job, wanted, lacking);
     pthread_mutex_unlock(&job->jobs->lock);
-    return waits;
+    return goes_on;
 }
 
 size_t ew_job_least_budget(const ew_job *job, size_t wanted) {
@@ -95,7 +138,7 @@ ew_lane *ew_lane_of(ew_jobs *jobs, ew_token *token) {
 bool ew_lane_is_at_limit(const ew_jobs *jobs, const ew_lane *lane) {
     size_t running = 0, limit = lane->token->limits.running_jobs;
     for (const ew_lane *other = jobs->lanes; other && limit; other = other->next)
-        if (strcmp(other->token->prefix, lane->token->prefix) == 0)
+        if (share_prefix(lane, other))
             running += other->counts.running + other->offered;
     return limit && running >= limit;
 }
@@ -110,7 +153,8 @@ unsigned ew_free_slots(const ew_jobs *jobs, const ew_lane *lane) {
 static bool is_ready(const ew_job *job) {
     if (job->stage != EW_QUEUED || job->shards || ew_job_is_held_back(job))
         return false;
-    return !job->needs || (ew_now() >= job->retry_at && fits_beside_higher_ranks(job, job->needs));
+    return !job->needs || (ew_now() >= job->retry_at && fits_beside_higher_ranks(job, job->needs) &&
+                           fits_in_prefix(job, EW_MIN(job->needs, job->lane->token->limits.job_memory)));
 }
 
 static bool goes_before(const ew_lane *lane, const ew_lane *other) {

@@ -67,6 +67,10 @@ static ew_status write_batch(ew_task *t, ew_store *s, write_cursor *w) {
 }
 
 static ew_status write_batches(ew_task *t, ew_store *s, write_cursor *w, unsigned *batches) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < ew_bundle_count(w->bundle); i++)
+        bytes += ew_bundle_part(w->bundle, i)->start + ew_bundle_part(w->bundle, i)->size;
+    EW_TRY(ew_check_quota_early(t, s, bytes));
     do {
         ++*batches;
         EW_TRY(ew_check(t));

@@ -58,6 +58,22 @@ ew_status ew_count_toward_quotas(ew_task *t, ew_store *s, const char *written) {
                        "s", written);
 }
 
+static ew_status refuse(ew_task *t, const char *at_least, int64_t bytes) {
+    return ew_fail(t, EW_STORAGE_FULL,
+                   "This would bring what is stored under the token's prefix to %s%" PRId64 " bytes, and its limit "
+                   "stored_bytes is %zu. Nothing was changed. Delete graphs or jobs to make room.",
+                   at_least, bytes, ew_caller(t)->limits.stored_bytes);
+}
+
+ew_status ew_check_quota_early(ew_task *t, ew_store *s, size_t bytes) {
+    const ew_token *token = ew_caller(t);
+    int64_t stored = 0;
+    if (!token->limits.stored_bytes || bytes <= token->limits.stored_bytes)
+        return EW_OK;
+    EW_TRY(ew_store_prefix_bytes(t, s, token->prefix, &stored));
+    return (int64_t)bytes <= stored ? EW_OK : refuse(t, "at least ", (int64_t)bytes);
+}
+
 /* The reader still sees the database as it was before this transaction. The bound must hold whether or not that
  * commits. */
 ew_status ew_check_quota(ew_task *t, ew_store *s, const char *written) {
@@ -71,8 +87,5 @@ ew_status ew_check_quota(ew_task *t, ew_store *s, const char *written) {
     token->stored_at_most = EW_MAX(before, after);
     if (after <= limit || after <= before)
         return EW_OK;
-    return ew_fail(t, EW_STORAGE_FULL,
-                   "This would bring what is stored under the token's prefix to %" PRId64 " bytes, and its limit "
-                   "stored_bytes is %zu. Nothing was changed. Delete graphs or jobs to make room.",
-                   after, token->limits.stored_bytes);
+    return refuse(t, "", after);
 }

@@ -6,7 +6,7 @@
 
 #include "server/store/store.h"
 
-enum { EW_MAX_STATEMENTS = 96, EW_NAME_LOCKS = 64, EW_PAGE_BYTES = 16384 };
+enum { EW_MAX_STATEMENTS = 96, EW_PAGE_BYTES = 16384 };
 
 /* These must come before anything is written, and before the write-ahead log is set up. */
 #define EW_NEW_DATABASE "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL"
@@ -23,6 +23,7 @@ typedef struct {
 } ew_connection;
 
 typedef struct ew_pin ew_pin;
+typedef struct ew_name_lock ew_name_lock;
 
 struct ew_store {
     char *path;
@@ -31,7 +32,9 @@ struct ew_store {
     ew_connection reader;               /* for short reads; it keeps its snapshot between writes */
     _Atomic(ew_connection *) spares[8]; /* for the next long reads, or NULL */
     ew_pin *pins;                       /* under the reader's lock, so that a look-up and its pin are one step */
-    sem_t name_locks[EW_NAME_LOCKS];
+    ew_name_lock *locked_names;         /* under `names_lock` */
+    pthread_mutex_t names_lock;
+    pthread_cond_t name_unlocked;
     _Atomic(ew_token *) tokens; /* the newest */
 
     pthread_t sweeper;
@@ -102,6 +105,9 @@ void ew_free_tokens(ew_store *s);
  * `stored_bytes`, and the second refuses it if it takes the caller's prefix further past its own. */
 ew_status ew_count_toward_quotas(ew_task *t, ew_store *s, const char *written);
 ew_status ew_check_quota(ew_task *t, ew_store *s, const char *written);
+
+/* Before a bundle takes any disk: refuses one so large that ew_check_quota() would, whatever it replaces. */
+ew_status ew_check_quota_early(ew_task *t, ew_store *s, size_t bytes);
 
 /* sweep.c: deletes some of a bundle, within a write, and says whether there is more of it. */
 ew_status ew_bundle_delete_some(ew_task *t, ew_store *s, int64_t bundle, bool *more);

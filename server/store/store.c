@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/hash.h"
 #include "server/errors/status.h"
 #include "server/store/sql.h"
 
@@ -90,8 +89,8 @@ ew_status ew_store_open(ew_task *t, const char *folder, void (*swept)(void *, in
     s->lock_file = -1;
     s->swept = swept;
     s->swept_context = context;
-    for (size_t i = 0; i < EW_NAME_LOCKS; i++)
-        sem_init(&s->name_locks[i], 0, 1);
+    pthread_mutex_init(&s->names_lock, NULL);
+    pthread_cond_init(&s->name_unlocked, NULL);
     ew_status status = open_database(t, s, folder);
     if (status == EW_OK)
         *store = s;
@@ -131,16 +130,4 @@ ew_status ew_store_has_milestone(ew_task *t, ew_store *s, const char *milestone,
 ew_status ew_store_add_milestone(ew_task *t, ew_store *s, const char *milestone) {
     EW_TRY(ew_begin(t, s, false));
     return ew_commit(t, s, ew_sql(t, &s->writer, "INSERT OR IGNORE INTO milestones VALUES (?)", "s", milestone));
-}
-
-static void unlock_name(void *lock) {
-    sem_post(lock);
-}
-
-/* A semaphore, for the thread that closes a task need not be the one that ran it. */
-ew_status ew_store_lock_name(ew_task *t, ew_store *s, const char *name) {
-    sem_t *lock = &s->name_locks[ew_hash(name, strlen(name), 0) % EW_NAME_LOCKS];
-    while (sem_wait(lock) != 0)
-        continue;
-    return ew_defer(t, unlock_name, lock);
 }

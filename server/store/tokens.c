@@ -101,9 +101,13 @@ static ew_status insert_token(ew_task *t, ew_store *s, ew_token *token, const ch
     return EW_OK;
 }
 
-/* The lock on the name keeps a revocation from coming between the row and the list. */
+/* Keeps a revocation from coming between a token's row and the list. No graph has this name, so none holds it up. */
+static ew_status lock_tokens(ew_task *t, ew_store *s) {
+    return ew_store_lock_name(t, s, "\ntokens");
+}
+
 ew_status ew_store_add_token(ew_task *t, ew_store *s, const json_t *record, const char *secret) {
-    EW_TRY(ew_store_lock_name(t, s, ew_json_string_at(record, "name")));
+    EW_TRY(lock_tokens(t, s));
     ew_token *token = token_of(record);
     if (!token)
         return ew_out_of_memory(t);
@@ -121,7 +125,7 @@ static ew_status clear_digest(ew_task *t, ew_store *s, int64_t id) {
 }
 
 ew_status ew_store_revoke_token(ew_task *t, ew_store *s, const char *name) {
-    EW_TRY(ew_store_lock_name(t, s, name));
+    EW_TRY(lock_tokens(t, s));
     ew_token *token = s->tokens;
     while (token && (token->revoked || strcmp(token->name, name) != 0))
         token = token->older;

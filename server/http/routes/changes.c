@@ -1,4 +1,5 @@
 /* Changing a graph: adding edges, adding or updating nodes and members, and removing. */
+#include "server/http/filtering.h"
 #include "server/http/graphs.h"
 #include "server/http/reading.h"
 
@@ -56,7 +57,8 @@ static ew_status add_members(ew_task *t, ew_request *r) {
 static ew_status remove_parts(ew_task *t, ew_request *r) {
     ew_graph_write write = ew_graph_write_of(r);
     ew_written written;
-    EW_TRY(ew_remove_from_graph(t, &write, &written));
+    ew_begin_filtering(r);
+    EW_TRY(ew_end_filtering(r, ew_remove_from_graph(t, &write, &written)));
     return ew_reply_written(r, written);
 }
 

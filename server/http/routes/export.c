@@ -6,6 +6,7 @@
 #include "core/io/write_graph.h"
 #include "server/http/accept.h"
 #include "server/http/conditions.h"
+#include "server/http/filtering.h"
 #include "server/http/graphs.h"
 
 enum { DEFAULT_MAX_NODES = 500 };
@@ -56,7 +57,8 @@ static ew_status write_graph(ew_task *t, const void *context, ew_sink sink) {
 static ew_status take_filtered(ew_task *t, ew_request *r, ew_dataset *d) {
     const ew_dataset *part;
     const ew_node *original;
-    EW_TRY(ew_filters_apply(t, d, r->args, &part, &original));
+    ew_begin_filtering(r);
+    EW_TRY(ew_end_filtering(r, ew_filters_apply(t, d, r->args, &part, &original)));
     *d = *part;
     return ew_dataset_load(t, d);
 }

@@ -21,7 +21,8 @@ static const ew_param token_params[] = {
 static const ew_param limit_params[] = {
     {"running_jobs", EW_PARAM_INTEGER, "The most jobs of the prefix that run at once.", .range = "[1, inf)"},
     {"job_seconds", EW_PARAM_NUMBER, "The longest that one job runs.", .range = "(0, inf)"},
-    {"job_memory", EW_PARAM_INTEGER, "The most bytes that one job holds.", .range = "[1, inf)"},
+    {"job_memory", EW_PARAM_INTEGER, "The most bytes that the prefix's running jobs hold together.",
+     .range = "[1, inf)"},
     {"stored_bytes", EW_PARAM_INTEGER, "The most bytes that the prefix takes on disk.", .range = "[1, inf)"},
     {0}};
 

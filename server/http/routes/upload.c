@@ -1,5 +1,6 @@
 /* Making a graph from a file, from a job's result, or as a copy of another. */
 #include "core/catalog/filters.h"
+#include "server/http/filtering.h"
 #include "server/http/graphs.h"
 #include "server/http/reading.h"
 
@@ -28,7 +29,8 @@ static ew_status upload_graph(ew_task *t, ew_request *r) {
     bool copies = json_object_get(r->args, "graph");
     EW_TRY(refuse_strangers(t, r->args, copies));
     EW_TRY(ew_find_stand_in(t, r, &write));
-    EW_TRY((copies ? ew_copy_graph : ew_write_graph_from_file)(t, &write, &written));
+    ew_begin_filtering(r);
+    EW_TRY(ew_end_filtering(r, (copies ? ew_copy_graph : ew_write_graph_from_file)(t, &write, &written)));
     return ew_reply_written(r, written);
 }
 

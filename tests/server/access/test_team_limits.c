@@ -1,5 +1,6 @@
 /* The limits of tokens, and the turns that their jobs take. */
 #include <signal.h>
+#include <unistd.h>
 
 #include "tests/support/teams.h"
 
@@ -62,10 +63,68 @@ static void job_seconds_and_job_memory_are_named(void **state) {
     assert_status(send_as(OPERATOR, "POST", "/v1/graphs/all.slow/run/pagerank?limit=1", NULL), 200);
 }
 
+static void the_jobs_of_a_prefix_share_job_memory(void **state) {
+    restart_with_token(SIGTERM, "--threads 1");
+    const reply *r = send_as(OPERATOR, "POST", "/v1/graphs/all.slow/run/betweenness?samples=600&limit=0", NULL);
+    r = send_as(OPERATOR, "GET", text_of("/v1/jobs/%s", string_in(r, "job")), NULL);
+    const char *limit = text_of("'job_memory': %.0f", 1.7 * number_in(r, "peak_bytes")); /* for one job, and not two */
+    const char *token = team_token("m1", "m.", limit), *first = submit(token, "all.slow");
+    const char *second = submit(team_token("m2", "m.", limit), "all.slow");
+    await_as(token, second, "\"waiting_for\":\"memory\"");
+    const char *others = submit(team_token("n", "n.", limit), "all.slow");
+    await_as(OPERATOR, others, "\"running\"");
+    assert_json(send_as(token, "GET", first, NULL), "state", "'running'");
+    delete_job(first);
+    await_as(token, second, "\"running\"");
+    delete_job(second);
+    delete_job(others);
+    restart_with_token(SIGTERM, "--threads 1 --workers 1");
+}
+
+#define ENDLESS(union) "(WITH RECURSIVE c(x) AS (SELECT 1 " union " SELECT x + 1 FROM c) SELECT count(*) FROM c)"
+
+static const char *in_url(const char *text) {
+    const char *special = strpbrk(text, " +");
+    return special ? text_of("%.*s%%%02X%s", (int)(special - text), text, *special, in_url(special + 1)) : text;
+}
+
+static void a_filter_outside_a_job_is_held_to_the_same_limits(void **state) {
+    const char *token = team_token("j", "j.", "'job_seconds': 0.05"), *endless = in_url(ENDLESS("UNION ALL"));
+    const char *before = assert_status(generate(token, "j.g", 30), 201)->body;
+    static const char *const requests[][2] = {{"GET", "/nodes?row_filter"},
+                                              {"GET", "/export?node_filter"},
+                                              {"POST", "/run/degree?row_filter"},
+                                              {"PUT", "?graph=j.g&edge_filter"}};
+    for (size_t i = 0; i < sizeof requests / sizeof *requests; i++)
+        assert_problem(send_as(token, requests[i][0], text_of("/v1/graphs/j.g%s=%s", requests[i][1], endless), NULL),
+                       422, "timeout", "job_seconds");
+    assert_problem(
+        send_as(token, "POST", "/v1/graphs/j.g/remove", "{'matching': {'nodes': '" ENDLESS("UNION ALL") "'}}"), 422,
+        "timeout", "job_seconds");
+    assert_string_equal(send_as(token, "GET", "/v1/graphs/j.g", NULL)->body, before);
+    assert_problem(send_as(team_token("k", "j.", "'job_memory': 1000000"), "GET",
+                           text_of("/v1/graphs/j.g/nodes?row_filter=%s", in_url(ENDLESS("UNION"))), NULL),
+                   413, "too_large", "job_memory");
+}
+
+static void a_filter_holds_up_only_its_own_graph_and_stops_with_its_client(void **state) {
+    const char *body = "{\"matching\": {\"nodes\": \"" ENDLESS("UNION ALL") "\"}}";
+    int client = raw_client(text_of("POST /v1/graphs/j.g/remove HTTP/1.1\r\nHost: localhost\r\n" OPERATOR
+                                    "\r\nContent-Length: %zu\r\n\r\n%s",
+                                    strlen(body), body));
+    await_as(OPERATOR, "/metrics", "\nedgewise_requests_in_progress 2\n");
+    for (int i = 0; i < 200; i++)
+        assert_status(send_as(OPERATOR, "DELETE", text_of("/v1/graphs/absent%d", i), NULL), 404);
+    close(client);
+    await_as(OPERATOR, "/metrics", "\nedgewise_requests_in_progress 1\n");
+    assert_json(send_as(OPERATOR, "GET", "/v1/graphs/j.g", NULL), "nodes", "30");
+}
+
 static void a_write_past_stored_bytes_changes_nothing(void **state) {
     const char *token = team_token("e1", "e.", "'stored_bytes': 100000");
     const char *before = assert_status(generate(token, "e.g", 2000), 201)->body;
     assert_problem(generate(token, "e.g", 20000), 507, "storage_full", "stored_bytes is 100000");
+    assert_problem(generate(token, "e.g", 20000), 507, "storage_full", "at least"); /* before it takes any disk */
     assert_problem(generate(team_token("e2", "e.", "'stored_bytes': 100000"), "e.h", 2000), 507, "storage_full",
                    "stored_bytes");
     assert_problem(send_as(token, "POST", "/v1/graphs/all.slow/run/degree?name=e.big", NULL), 507, "storage_full",
@@ -116,5 +175,8 @@ static void tokens_take_turns(void **state) {
 }
 
 API_TESTS(API_TEST(running_jobs_are_counted_by_prefix_and_after_a_restart),
-          API_TEST(job_seconds_and_job_memory_are_named), API_TEST(a_write_past_stored_bytes_changes_nothing),
-          API_TEST(what_others_store_under_a_prefix_counts), API_TEST(tokens_take_turns))
+          API_TEST(job_seconds_and_job_memory_are_named), API_TEST(the_jobs_of_a_prefix_share_job_memory),
+          API_TEST(a_filter_outside_a_job_is_held_to_the_same_limits),
+          API_TEST(a_filter_holds_up_only_its_own_graph_and_stops_with_its_client),
+          API_TEST(a_write_past_stored_bytes_changes_nothing), API_TEST(what_others_store_under_a_prefix_counts),
+          API_TEST(tokens_take_turns))
