@@ -197,7 +197,8 @@ ew_status ew_cache_get(ew_task *t, void *cache, const char *key, ew_memo_build *
         unpin(e, !t->for_cache);
         return EW_OK;
     }
-    bool counted = t != t->root && ew_holds(t->root, e); /* a child needs its own pin, but shares the root's count */
+    /* An entry that is being built needs its own pin, but shares the root's count. Other children may be detached. */
+    bool counted = t->for_cache && ew_holds(t->root, e);
     return ew_borrow(t, t->for_cache ? unpin_for_entry : unpin_for_user, e, counted ? 0 : e->task.owned);
 }
 
