@@ -16,7 +16,7 @@ typedef enum { EW_UNSAID, EW_NO, EW_YES } ew_choice;
 
 /* How to read a file, as the request's parameters of the same names say; NULL or 0 for what they leave open. */
 typedef struct {
-    const char *format, *encoding;
+    const char *format, *encoding, *sheet;
     ew_choice directed, mirrored, header;
     char delimiter; /* a space stands for any run of blanks */
     char decimal;

@@ -20,6 +20,9 @@ static const ew_file_format formats[] = {
     {"mtx", ew_read_mtx},
     {"npy", ew_read_npy, .raw = true, .guesses = true},
     {"tu", ew_read_tu, .raw = true},
+    {"dot", ew_read_dot},
+    {"sif", ew_read_sif},
+    {"triples", ew_read_triples},
 };
 
 /* Passes over `prefix`, in any case, and the blanks after it; false if it is not there. */
@@ -141,26 +144,32 @@ static bool is_ucinet(ew_text head) {
 static bool is_dot(ew_text head) {
     for (drop_comments(&head, "#"); begins_with_any(&head, "/"); drop_comments(&head, "#")) {
         const char *close = ew_text_starts(head, "/*") ? memmem(head.bytes, head.length, "*/", 2) : NULL;
-        ew_drop_bytes(&head, close ? (size_t)(close - head.bytes) : 0);
-        drop_until(&head, "\r\n");
+        if (close)
+            ew_drop_bytes(&head, (size_t)(close + 2 - head.bytes));
+        else
+            drop_until(&head, "\r\n");
         ew_drop_blanks(&head);
     }
     take(&head, "strict");
     if (!take(&head, "digraph") && !take(&head, "graph"))
         return false;
-    drop_until(&head, "{,;\r\n");
+    if (take(&head, "\""))
+        drop_until(&head, "\"");
+    drop_until(&head, "{[,;\r\n");
     ew_drop_blanks(&head);
+    drop_comments(&head, "#/");
     return take(&head, "{");
 }
 
 /* Formats that are not read, but that could pass for one that is. */
 static const char *foreign_name(const char *entry, ew_text head, bool whole) {
-    if (entry && (strcmp(entry, "[Content_Types].xml") == 0 || strncmp(entry, "xl/", strlen("xl/")) == 0))
-        return "an Excel workbook";
+    if (ew_text_starts(head, "\xd0\xcf\x11\xe0"))
+        return "an old Excel workbook (.xls) or one with a password";
+    if (entry && (ew_text_starts(head, "application/vnd.oasis.opendocument") || strcmp(entry, "content.xml") == 0))
+        return "an OpenDocument spreadsheet (.ods)";
     return ew_text_starts(head, "PAR1\x15") ? "Parquet"
            : is_dimacs(head)                ? "DIMACS"
            : is_ucinet(head)                ? "UCINET DL"
-           : is_dot(head)                   ? "Graphviz DOT"
            : ew_is_metis(head, whole)       ? "METIS"
            : take(&head, "nodedef>")        ? "GDF"
                                             : NULL;
@@ -171,6 +180,7 @@ static const char *name_of(ew_text head) {
            : is_mtx(head)           ? "mtx"
            : is_xml(head)           ? "graphml" /* or GEXF, which has the same reader */
            : is_json(head)          ? "json"
+           : is_dot(head)           ? "dot"
            : is_pajek(head)         ? "pajek"
            : is_gml(head)           ? "gml"
            : is_damaged_mtx(head)   ? "mtx"
@@ -189,7 +199,14 @@ static bool is_wide_xml(ew_text head) {
     return is_xml((ew_text){narrow, length});
 }
 
-static ew_status detect(ew_task *t, ew_file *f, const char **name) {
+/* A request that speaks of columns is about a table, and so is a file that continues one. */
+static bool may_be_sif(const ew_builder *builder) {
+    const ew_read_options *o = &builder->options;
+    return builder->into == EW_EDGES && !o->source && !o->target && !o->header && !o->delimiter &&
+           (!builder->graph || (builder->earlier.format && strcmp(builder->earlier.format, "sif") == 0));
+}
+
+static ew_status detect(ew_task *t, ew_file *f, const ew_builder *builder, const char **name) {
     ew_text head;
     EW_TRY(ew_file_peek(t, f, HEAD, &head));
     bool whole = head.length < HEAD;
@@ -198,17 +215,21 @@ static ew_status detect(ew_task *t, ew_file *f, const char **name) {
     if (is_fenced(head))
         return ew_fail(t, EW_INVALID_INPUT, "The file begins with a Markdown fence. Remove the lines with ```.");
     *name = f->entry && ew_is_tu_part(f->entry) ? "tu" : is_wide_xml(head) ? "graphml" : name_of(head);
+    if (strcmp(*name, "csv") == 0 && may_be_sif(builder) && ew_is_sif(head, whole))
+        *name = "sif";
     const char *foreign = foreign_name(f->entry, head, whole);
     if (foreign)
-        return ew_fail(t, EW_INVALID_INPUT, "The file is %s, which is not read. Save it as GraphML, GML or CSV.",
+        return ew_fail(t, EW_INVALID_INPUT, "The file is %s, which is not read. Save it as CSV, GraphML, GML or .xlsx.",
                        foreign);
     return EW_OK;
 }
 
 ew_status ew_find_format(ew_task *t, ew_file *f, const ew_builder *builder, const ew_file_format **format) {
     const char *name = builder->options.format;
+    if (!name && builder->used.sheet)
+        name = "csv";
     if (!name)
-        EW_TRY(detect(t, f, &name));
+        EW_TRY(detect(t, f, builder, &name));
     for (*format = formats; *format < formats + EW_COUNT(formats); ++*format)
         if (strcmp((*format)->name, name) == 0)
             return EW_OK;

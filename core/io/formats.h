@@ -4,8 +4,8 @@
 #include "core/io/builder.h"
 #include "core/io/file.h"
 
-/* The values of the parameter `format`. */
-#define EW_READ_FORMATS "csv|adjlist|matrix|json|graphml|gexf|gml|pajek|mtx|npy|tu"
+/* The values of the parameter `format`. A workbook has no reader of its own: its sheet is read as a table. */
+#define EW_READ_FORMATS "csv|adjlist|matrix|json|graphml|gexf|gml|pajek|mtx|npy|tu|xlsx|dot|sif|triples"
 
 typedef struct {
     const char *name;

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "core/io/excel/read_workbook.h"
 #include "core/io/formats.h"
 #include "core/io/infer/earlier.h"
 #include "core/io/infer/suggestions.h"
@@ -16,6 +17,10 @@ static ew_status drain(ew_task *t, ew_file *f) {
 static bool is_prose(const char *path) {
     const char *dot = strrchr(path, '.');
     return dot && (strcasecmp(dot, ".txt") == 0 || strcasecmp(dot, ".html") == 0 || strcasecmp(dot, ".md") == 0);
+}
+
+static bool is_list_of_rows(const char *format) {
+    return strcmp(format, "csv") == 0 || strcmp(format, "adjlist") == 0 || strcmp(format, "triples") == 0;
 }
 
 /* A text file after a table may be more of the table; after a format that holds a whole graph, it describes it. */
@@ -60,19 +65,32 @@ static ew_status read_to_end(ew_task *t, ew_file *f, ew_builder *builder, const 
     bool archive = f->entry;
     EW_TRY(read_as(t, f, builder, format));
     if (f->entry)
-        EW_TRY(refuse_more_entries(
-            t, f, strcmp(builder->used.format, "csv") != 0 && strcmp(builder->used.format, "adjlist") != 0));
+        EW_TRY(refuse_more_entries(t, f, !is_list_of_rows(builder->used.format)));
     if (!archive)
         EW_TRY(drain(t, f));
     ew_free(t, f->buffer.data);
     return EW_OK;
 }
 
+/* One sheet of a workbook takes the file's place. Any format but xlsx that the request names is that of the sheet. */
+static ew_status open_if_workbook(ew_task *t, ew_file *f, ew_builder *builder, ew_workbook_reading *workbook) {
+    ew_read_options *o = &builder->options;
+    bool named = o->format && strcmp(o->format, "xlsx") == 0;
+    o->format = named ? NULL : o->format;
+    if (named || (f->entry && ew_is_office_part(f->entry)))
+        return ew_open_workbook(t, f, builder, workbook);
+    return o->sheet ? ew_fail_param(t, EW_INVALID_PARAMETER, "sheet",
+                                    "'sheet' is for Excel workbooks (.xlsx), and the file is none.")
+                    : EW_OK;
+}
+
 ew_status ew_read_file(ew_task *t, ew_source source, size_t max_bytes, ew_builder *builder, ew_dataset *dataset) {
     assert(builder->into < EW_TABLES && builder->edges == 0);
     ew_file f = {source};
     const ew_file_format *format;
+    ew_workbook_reading workbook = {.max_bytes = max_bytes};
     EW_TRY(ew_file_unpack(t, &f, max_bytes));
+    EW_TRY(open_if_workbook(t, &f, builder, &workbook));
     if (builder->options.encoding)
         EW_TRY(ew_file_decode(t, &f, builder->options.encoding));
     EW_TRY(ew_find_format(t, &f, builder, &format));
@@ -83,9 +101,15 @@ ew_status ew_read_file(ew_task *t, ew_source source, size_t max_bytes, ew_builde
         EW_TRY(ew_trial_prepare(t, &f, builder, &trial));
     ew_status status = read_to_end(t, &f, builder, format);
     if (status == EW_OK)
+        status = ew_read_node_sheet(t, &workbook, builder);
+    if (status == EW_OK)
         status = finish(t, builder, dataset);
     if (status == EW_AMBIGUOUS_INPUT && format->guesses)
         status = ew_try_suggestions(t, &trial);
     ew_free(t, trial.head.buffer.data);
+    if (builder->used.sheet) {
+        builder->used.format = strcmp(builder->used.format, "csv") == 0 ? "xlsx" : builder->used.format;
+        builder->used.delimiter = 0;
+    }
     return status;
 }

@@ -13,7 +13,7 @@ function dropZone(label, take) {
     { class: "drop" },
     input,
     el("strong", {}, label),
-    el("small", {}, "CSV, JSON, GraphML, GEXF, GML, Pajek, Matrix Market or TU; compressed or not"),
+    el("small", {}, "CSV, Excel, JSON, GraphML, GEXF, GML, DOT, Pajek, Matrix Market or TU; compressed or not"),
   );
   for (const type of ["dragover", "dragleave", "drop"])
     zone.addEventListener(type, (event) => {

@@ -18,8 +18,8 @@ bool ew_result_is_undirected(const ew_result *result) {
 }
 
 static ew_status refuse_file_options(ew_task *t, const json_t *args) {
-    static const char *const of_files[] = {"format", "encoding",    "header",      "delimiter",   "decimal",
-                                           "types",  "time_format", "source_type", "target_type", "node_type"};
+    static const char *const of_files[] = {"format",      "encoding",    "header",      "delimiter", "decimal", "types",
+                                           "time_format", "source_type", "target_type", "node_type", "sheet"};
     for (size_t i = 0; i < EW_COUNT(of_files); i++)
         if (json_object_get(args, of_files[i]))
             return ew_fail_param(t, EW_INVALID_PARAMETER, of_files[i],

@@ -17,7 +17,7 @@ static const field fields[] = {FIELD(format, TEXT),       FIELD(encoding, TEXT),
                                FIELD(weight, TEXT),       FIELD(time, TEXT),        FIELD(node, TEXT),
                                FIELD(member, TEXT),       FIELD(source_type, TEXT), FIELD(target_type, TEXT),
                                FIELD(node_type, TEXT),    FIELD(directed, CHOICE),  FIELD(mirrored, CHOICE),
-                               FIELD(decimal, CHARACTER), FIELD(time_format, TEXT)};
+                               FIELD(decimal, CHARACTER), FIELD(time_format, TEXT), FIELD(sheet, TEXT)};
 
 const char *ew_option_name(size_t i) {
     return i < EW_COUNT(fields) ? fields[i].name : NULL;

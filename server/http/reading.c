@@ -7,6 +7,7 @@
 const ew_param ew_file_params[] = {
     {"format", EW_PARAM_TEXT, "The file's format. By default its content tells.", .choices = EW_READ_FORMATS},
     {"encoding", EW_PARAM_TEXT, "The encoding of a text that is not UTF-8: any name that iconv knows."},
+    {"sheet", EW_PARAM_TEXT, "The one sheet of a workbook to read, by name or position from 1."},
     {"header", EW_PARAM_BOOL, "Whether the table's first row names its columns."},
     {"delimiter", EW_PARAM_TEXT, "What splits cells: one character, or comma, semicolon, tab, pipe or space."},
     {"decimal", EW_PARAM_TEXT, "The decimal mark: a point or a comma."},

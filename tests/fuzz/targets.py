@@ -90,6 +90,20 @@ COLLECTION = {
     "s/S_graph_labels.txt": "1\n-1\n",
 }
 ATTRIBUTES = {"s/S_node_attributes.txt": "1, 2\n3, 4\n5, 6\n7, 0.5\n", "s/S_edge_labels.txt": "0\n0\n1\n1\n"}
+LINK = '<Relationship Id="{0}" Type="/worksheet" Target="worksheets/{0}"/>'
+WORKBOOK = {
+    "xl/workbook.xml": '<workbook><workbookPr date1904="1"/><sheets><sheet name="E" r:id="e.xml"/>'
+    '<sheet name="Nodes" r:id="n.xml"/></sheets></workbook>',
+    "xl/_rels/workbook.xml.rels": f"<Relationships>{LINK.format('e.xml')}{LINK.format('n.xml')}</Relationships>",
+    "xl/worksheets/e.xml": '<worksheet><sheetData><row r="2"><c r="B2" t="s"><v>0</v></c><c t="s"><v>1</v></c></row>'
+    '<row><c r="B3"><v>1</v></c><c><f>1</f><v>2.5E3</v></c><c s="1"><v>44280.5</v></c><c s="2"><v>0.5</v></c></row>'
+    "</sheetData></worksheet>",
+    "xl/worksheets/n.xml": '<worksheet><sheetData><row><c t="inlineStr"><is><t>id</t></is></c><c t="str"><v>_x0041_'
+    '</v></c></row><row><c><v>1</v></c><c t="b"><v>1</v></c></row></sheetData></worksheet>',
+    "xl/sharedStrings.xml": "<sst><si><t>source</t></si><si><r><t>target</t></r><rPh><t>x</t></rPh></si></sst>",
+    "xl/styles.xml": '<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[Red]d\\ mmm"/></numFmts>'
+    '<cellXfs><xf/><xf numFmtId="164"/><xf numFmtId="21"/></cellXfs></styleSheet>',
+}
 PART = "--bb\r\nContent-Disposition: form-data; "
 FILE_PART = f'{PART}name="f"; filename="e.csv"\r\nContent-Type: text/csv\r\n\r\n{EDGES}\r\n'
 
@@ -152,6 +166,16 @@ TARGETS = {
         ],
     ),
     "tu": Target("PUT /v1/graphs/g?format=tu&", [b"\n" + zipped(COLLECTION), b"\n" + tarred(COLLECTION | ATTRIBUTES)]),
+    "xlsx": Target("PUT /v1/graphs/g?format=xlsx&", [b"\n" + zipped(WORKBOOK), b"\n" + tarred(WORKBOOK)]),
+    "dot": reader(
+        "dot",
+        '\n/* c */ strict digraph g { s=1; node [k=1] a:p:n -> {b c} -> subgraph s { edge [w=.5] d, e } [weight=2]}',
+        '\n# c\ngraph { graph [x=y]; "a\\"" + "b\\\nc" -- <<b>d</b>> // e\nsubgraph s { -1 } 2 -- subgraph s {} }',
+    ),
+    "relations": Target(
+        "PUT /v1/graphs/g?",
+        texts("\na pp b c\nd\n", "format=sif\na b\tr\tc\t\n", 'format=triples\nhead,relation,tail\na,"r,s",b\n'),
+    ),
     "unpack": Target(
         "PUT /v1/graphs/g?",
         [b"\n" + pack(EDGES.encode()) for pack in (gzip.compress, bz2.compress, lambda d: lzma.compress(d, preset=0))]

@@ -16,12 +16,13 @@ static ew_status begins_with_header(ew_task *t, ew_file *f, bool *header) {
     return EW_OK;
 }
 
-/* Once the edges have attributes, a third cell is more likely one of those than a second neighbour. */
+/* Once the edges have other attributes, a further cell is more likely one of those than a second neighbour. */
 static bool may_continue_lists(const ew_builder *builder) {
     const ew_read_options *o = &builder->options;
-    return builder->into == EW_EDGES && builder->earlier.format && strcmp(builder->earlier.format, "adjlist") == 0 &&
-           builder->graph->edges.count == 2 && !o->format && o->header != EW_YES && !o->source && !o->target &&
-           !o->weight && !o->time && !o->member;
+    const char *earlier = builder->into == EW_EDGES && builder->earlier.format ? builder->earlier.format : "";
+    bool typed = strcmp(earlier, "sif") == 0 || strcmp(earlier, "triples") == 0;
+    return (typed || strcmp(earlier, "adjlist") == 0) && builder->graph->edges.count == 2u + typed && !o->format &&
+           o->header != EW_YES && !o->source && !o->target && !o->weight && !o->time && !o->member;
 }
 
 ew_status ew_split_as_earlier(ew_task *t, ew_file *f, ew_builder *builder, const ew_file_format **format) {

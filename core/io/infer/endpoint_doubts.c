@@ -72,7 +72,7 @@ static bool is_relation_word(ew_text cell) {
 
 /* `ann likes bob`, as knowledge graphs and SIF files are written: the second chosen column stands between the
  * rivals, and has no cell in common with the first. It is a relation if it begins with a usual word for one, or if
- * it has few distinct words while the rivals are alike or share ids. */
+ * it has few distinct words while the rivals are alike or share ids, or if the rivals hold nearly the same ids. */
 static bool has_relation(const ew_evidence *s, const size_t ends[2], const size_t rival[2]) {
     const ew_column_profile *head = &s->columns[rival[0]], *tail = &s->columns[rival[1]];
     size_t rows = s->profile.rows, middle = ends[1];
@@ -83,6 +83,8 @@ static bool has_relation(const ew_evidence *s, const size_t ends[2], const size_
     if (first != EW_NONE && is_relation_word(ew_string(&s->profile.cells.strings, first)))
         return true;
     ew_overlap o = ew_overlap_of(&s->profile, rival[0], rival[1]);
+    if (!s->layout->header && o.loops == 0 && o.shared >= 4 && 4 * o.shared >= 3 * o.more)
+        return true;
     size_t kinds = s->columns[middle].distinct;
     bool alike = head->content == EW_WORDS
                      ? tail->bytes <= 2 * head->bytes

@@ -78,6 +78,19 @@ static ew_status suggest_sides(ew_task *t, const ew_evidence *s, const size_t en
     return suggest_pair(t, s, ends, two_sides ? NULL : types);
 }
 
+static bool is_mutual(ew_text relation) {
+    return ew_text_is(relation, "--") || ew_text_is(relation, "pp") || ew_text_is(relation, "pd");
+}
+
+/* A new graph of nothing but rows such as `ann likes bob`, where the relation has a direction. */
+static bool holds_triples(const ew_evidence *s, const size_t ends[2]) {
+    const ew_read_options *o = &s->builder->options;
+    const ew_record *first = s->layout->rows.records;
+    return s->layout->width == 3 && !s->layout->header && ends[0] == 0 && ends[1] == 2 &&
+           s->columns[1].content == EW_WORDS && !s->builder->graph && !o->format && !o->source && !o->target &&
+           first->count == 3 && !is_mutual(first->cells[1]);
+}
+
 /* The rival comes first, if there is one; and what was guessed comes last, so that the user can insist on it. */
 static ew_status ask(ew_task *t, const ew_evidence *s, const char *why, const ew_column_pair *rival) {
     const ew_layout *l = s->layout;
@@ -91,6 +104,8 @@ static ew_status ask(ew_task *t, const ew_evidence *s, const char *why, const ew
     ew_column_pair best[EW_MAX_SUGGESTIONS];
     size_t count = rank_pairs(s, best);
     bool guessed = l->ends[0] < s->profile.width && l->ends[1] < s->profile.width;
+    if (rival && holds_triples(s, rival->ends))
+        (void)ew_suggest(t, "format", "triples");
     if (rival || count > 0)
         EW_TRY(suggest_sides(t, s, rival ? rival->ends : best[0].ends));
     if (!guessed && ew_may_be_matrix(s->builder, l))

@@ -29,6 +29,7 @@ static bool add_setting(ew_read_options *o, const ew_setting *setting) {
         const char *name, **text;
         ew_choice *choice;
     } fields[] = {{"format", &o->format},
+                  {"sheet", &o->sheet},
                   {"source", &o->source},
                   {"target", &o->target},
                   {"weight", &o->weight},

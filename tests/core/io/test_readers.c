@@ -158,6 +158,27 @@ static const sample samples[] = {
     {MTX "array real general\n2 2\n0\n1\n0\n0\n", "directed | node 1 2 | source,target 2,1"},
     {"# from R\n" MTX "coordinate pattern general\n2 2 1\n1 2\n", "directed | node 1 2 | source,target 1,2"},
 
+    /* DOT */
+    {"/* a\n b */ # c\ndigraph 'my [g]' { graph [rankdir=LR] a -> b -> c [weight=2]; d // e\n}",
+     "directed | node a b c d | source,target,weight a,b,2 b,c,2"},
+    {"strict Graph { a--b [k=1]; b--a [k=2] [j=x]; a--a }", "undirected | node a b | source,target,k,j a,b,2,x a,a,,"},
+    {"digraph { {a b a} -> {c -> d} -> e, f }",
+     "directed | node a b c d e f | source,target c,d a,c a,d b,c b,d c,e c,f d,e d,f"},
+    {"graph { a; node [k=1, label='\\N'] b; { node [k=2] edge [w=3] c -- a } d -- b [w='']; b [k=4;] }",
+     "undirected | node,k a, b,4 c,2 d,1 | source,target,w c,a,3 d,b,"},
+    {"digraph { subgraph s { node [k=1] a } size='1,2' z -> subgraph s { b } }",
+     "directed | node,k,subgraph a,1,s z,, b,1,s | source,target z,a z,b"},
+    {"digraph { a:p:ne -> b:s; -1.5->.5 }",
+     "directed | node a b -1.5 .5 | source,target,tailport,headport a,b,p:ne,s -1.5,.5,,"},
+    {"graph { 'a' +\n 'b\\\nc' -- 'node'; 'q\\'\\\\' -- <<b>é</b>> }",
+     "undirected | node abc node \"q\"\"\\\\\" <b>é</b> | source,target abc,node \"q\"\"\\\\\",<b>é</b>"},
+
+    /* SIF and triples */
+    {"a pp b c\nd\nc pd a\n", "undirected | node a b c d | source,target,type a,b,pp a,c,pp c,a,pd"},
+    {"p 53\tbinds to\tm 2\t\nx\t\t\n", "undirected | node p 53 m 2 x | source,target,type p 53,m 2,binds to", "sif"},
+    {"007\tis a\t8\n8\tis a\t007\n", "directed | node 007 8 | source,target,type 007,8,is a 8,007,is a", "triples"},
+    {"head,relation,tail\na,1,b\n", "directed | node a b | source,target,type a,b,1", "triples"},
+
     /* Adjacency lists and matrices */
     {"#script.py\n# GMT\n# \na b c\nb a\nc: a\nd\n", "undirected | node a b c d | source,target a,b a,c", "adjlist"},
     {"New York,b,c\nb\nc,b,\n", "undirected | node New York b c | source,target New York,b New York,c c,b", "adjlist"},
@@ -240,7 +261,20 @@ static const struct {
     {MTX "coordinate pattern general\n2 2 1\n0 1\n", EW_INVALID_INPUT, "from 1 to 2", 3},
     {MTX "coordinate pattern general\n3000000000 3000000000 1\n1 1\n", EW_TOO_LARGE, "3000000000", 2},
     {MTX "coordinate complex hermitian\n", EW_INVALID_INPUT, "complex", 1},
-    {"/* drawn */\ndigraph G {\na -> b\n}", EW_INVALID_INPUT, "DOT"},
+    {"digraph G {\na -> b\n", EW_INVALID_INPUT, "ends early", 2},
+    {"digraph {\na -- b }", EW_INVALID_INPUT, "is a digraph", 2},
+    {"graph {\na -- 'b\n}\n", EW_INVALID_INPUT, "never closed", 2},
+    {"graph {\na /* b\n}\n", EW_INVALID_INPUT, "never closed", 2},
+    {"graph { new-york -- b }", EW_INVALID_INPUT, "'new-york' is no name", 1},
+    {"graph { 2nd }", EW_INVALID_INPUT, "'2nd' is no name", 1},
+    {"graph { a -- node }", EW_INVALID_INPUT, "needs a node", 1},
+    {"graph {\na -- b [weight=heavy]\n\nc }", EW_INVALID_INPUT, "heavy", 2},
+    {"graph { a }\ngraph { b }", EW_INVALID_INPUT, "second graph", 2},
+    {"graph {{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{", EW_TOO_LARGE, "nested", 1},
+    {"a pp b\nc pp\n", EW_INVALID_INPUT, "2 cells", 2, "sif"},
+    {"a r b\nb r c\nc r d e\n", EW_INVALID_INPUT, "4 cells", 3, "triples"},
+    {"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", EW_INVALID_INPUT, ".xls"},
+    {"a,b\n", EW_INVALID_INPUT, "no Excel workbook", 0, "xlsx"},
     {"0,1,0\n1,0,1\n0,1\n", EW_INVALID_INPUT, "2 cells", 3, "matrix"},
     {"a,b\n0,1\nx,0\n", EW_INVALID_INPUT, "'x'", 3, "matrix"},
     {"1, 2\n", EW_INVALID_INPUT, "_A.txt", 0, "tu"},
@@ -531,10 +565,125 @@ static void tu_files_are_tied_together(void **state) {
     assert_refused(read_bytes(t, &zip, 7, &(ew_builder){0}, &d), EW_INVALID_INPUT, "has 3 lines");
 }
 
-static void a_workbook_is_refused_by_name(void **state) {
+static void products_of_subgraphs_are_bounded(void **state) {
     ew_task *t = *state;
-    ew_buffer zip = zip_of(t, (const char *[]){"[Content_Types].xml", "<?xml?>", NULL});
-    assert_refused(read_bytes(t, &zip, 7, &(ew_builder){0}, &(ew_dataset){0}), EW_INVALID_INPUT, "Excel");
+    ew_buffer file = file_of(t, "graph { subgraph s {");
+    for (int i = 0; i < 4000; i++)
+        assert_ok(ew_buffer_printf(t, &file, " %d", i));
+    assert_ok(ew_buffer_printf(t, &file, "} -- subgraph s {} }"));
+    assert_refused(read_bytes(t, &file, 999, &(ew_builder){0}, &(ew_dataset){0}), EW_TOO_LARGE, "multiply");
+}
+
+/* Workbooks. A sheet is given as its name and its rows; the parts that cells refer to come last in the zip. */
+#define ROW(cells) "<row>" cells "</row>"
+#define TEXT(text) "<c t='inlineStr'><is><t>" text "</t></is></c>"
+#define CELL(attributes, value) "<c " attributes "><v>" value "</v></c>"
+#define ENDS CELL("t='s'", "0") CELL("t='s'", "1")
+#define EDGE_ROWS ROW(ENDS) ROW(TEXT("a") TEXT("b"))
+#define ONE_VALUE(cell) ROW(ENDS TEXT("x")) ROW(TEXT("a") TEXT("b") cell)
+#define NODE_ROWS ROW(TEXT("Id") TEXT("age")) ROW(TEXT("b") CELL("", "30")) ROW(TEXT("z") CELL("", "4.5"))
+
+static ew_buffer workbook_of(ew_task *t, const char *settings, const char *one, const char *rows, const char *other,
+                             const char *other_rows) {
+    static const char *const sheet = "<x:worksheet><x:sheetData>%s</x:sheetData></x:worksheet>";
+    static const char *const links = "<Relationships><Relationship Id='a' Type='/worksheet' Target='worksheets/2.xml'/>"
+                                     "<Relationship Id='b' Type='/worksheet' Target='/xl/worksheets/1.xml'/>"
+                                     "</Relationships>";
+    static const char *const strings = "<sst><si><t>source</t></si><si><r><t>tar</t></r><r><t>get</t></r>"
+                                       "<rPh><t>sound</t></rPh></si></sst>";
+    static const char *const styles =
+        "<styleSheet><numFmts><numFmt numFmtId='164' formatCode='d/m/yy\\ h:mm'/>"
+        "<numFmt numFmtId='165' formatCode='[Red]0.0\\ &quot;days&quot;'/><numFmt numFmtId='166' formatCode='000'/>"
+        "</numFmts><cellStyleXfs><xf numFmtId='14'/></cellStyleXfs><cellXfs><xf/><xf numFmtId='14'/>"
+        "<xf numFmtId='164'/><xf numFmtId='165'/><xf numFmtId='166'/><xf numFmtId='46'/></cellXfs></styleSheet>";
+    const char *book =
+        ew_format(t, "<workbook>%s<sheets><sheet name='%s' r:id='a'/><sheet name='%s' r:id='b'/></sheets></workbook>",
+                  settings, one, other);
+    return zip_of(t, (const char *[]){"xl/worksheets/1.xml", ew_format(t, sheet, other_rows), "xl/worksheets/2.xml",
+                                      ew_format(t, sheet, rows), "xl/workbook.xml", book, "xl/_rels/workbook.xml.rels",
+                                      links, "xl/sharedStrings.xml", strings, "xl/styles.xml", styles, NULL});
+}
+
+static const char *shown_workbook(ew_task *t, ew_buffer zip, ew_builder builder) {
+    ew_dataset d;
+    require(read_bytes(t, &zip, 61, &builder, &d) == EW_OK, "%s", t->error.detail);
+    assert_string_equal(builder.used.format, "xlsx");
+    return shown(t, &d);
+}
+
+static void cells_of_workbooks_keep_their_meaning(void **state) {
+    static const char *const cases[][3] = {
+        {ONE_VALUE(CELL("", "0.10000000000000001")), "0.1", ""},
+        {ONE_VALUE(CELL("t='b'", "0")), "false", ""},
+        {ONE_VALUE(CELL("s='1'", "44280")), "2021-03-25T00:00:00Z", ""},
+        {ONE_VALUE(CELL("s='1'", "1")), "1900-01-01T00:00:00Z", ""},
+        {ONE_VALUE(CELL("s='2'", "42818.354166666664")), "2021-03-25T08:30:00Z", "<workbookPr date1904='1'/>"},
+        {ONE_VALUE(CELL("s='3'", "2.5")), "2.5", ""},
+        {ONE_VALUE(CELL("s='4'", "7")), "007", ""},
+        {ONE_VALUE(CELL("s='5'", "1.5")), "36:00:00", ""},
+        {ONE_VALUE("<c><f>1+2</f><v>3</v></c>"), "3", "<calcPr fullCalcOnLoad='1'/>"},
+        {ONE_VALUE(TEXT(" \"p\",_x0041__x005F_x0041_ ")), "\"\"\"p\"\",A_x0041_\"", ""},
+    };
+    ew_task *t = *state;
+    for (size_t i = 0; i < EW_COUNT(cases); i++)
+        assert_string_equal(shown_workbook(t, workbook_of(t, cases[i][2], "A", cases[i][0], "B", ""), (ew_builder){0}),
+                            ew_format(t, "undirected | node a b | source,target,x a,b,%s", cases[i][1]));
+}
+
+static void a_sheet_reads_like_its_clean_table(void **state) {
+    ew_task *t = *state;
+    const char *rows = ROW("<c r='B1' t='str'><v>Calls, 2021</v></c>") "<row r='3'><c r='B3' t='s'><v>0</v></c>" CELL(
+        "r='D3' t='s'", "1")
+        TEXT("n") "</row>" ROW(CELL("r='B4'", "7.0") CELL("r='D4'", "1.2E+11")
+                                   CELL("t='e'", "#N/A")) "<row r='9'>" CELL("r='B9'", "7") "<c s='1'/>" TEXT("8")
+            CELL("", "2") "</row>";
+    assert_string_equal(shown_workbook(t, workbook_of(t, "", "A", rows, "B", ""), (ew_builder){0}),
+                        "undirected | node 7 120000000000 8 | source,target,n 7,120000000000, 7,8,2");
+}
+
+static void sheets_are_chosen_by_name_or_header(void **state) {
+    ew_task *t = *state;
+    ew_buffer zip = workbook_of(t, "", "People", NODE_ROWS, "Calls", EDGE_ROWS);
+    assert_string_equal(shown_workbook(t, zip, (ew_builder){0}),
+                        "undirected | node,age a, b,30 z,4.5 | source,target a,b");
+    assert_string_equal(shown_workbook(t, zip, (ew_builder){EW_NODES}), "undirected | node,age b,30 z,4.5");
+    assert_string_equal(shown_workbook(t, zip, (ew_builder){.options.sheet = "calls"}),
+                        "undirected | node a b | source,target a,b");
+    assert_refused(read_bytes(t, &zip, 61, &(ew_builder){.options.sheet = "3"}, &(ew_dataset){0}), EW_INVALID_PARAMETER,
+                   "'People', 'Calls'");
+    zip = workbook_of(t, "", "May", EDGE_ROWS, "June", EDGE_ROWS);
+    ew_status status = read_bytes(t, &zip, 61, &(ew_builder){0}, &(ew_dataset){0});
+    assert_string_equal(t->error.suggestions[1].settings->value, "June");
+    assert_refused(status, EW_AMBIGUOUS_INPUT, "sheet=");
+    zip = workbook_of(t, "", "Edges", EDGE_ROWS, "Nodes", NODE_ROWS ROW("<c/>" CELL("", "1")));
+    assert_refused(read_bytes(t, &zip, 61, &(ew_builder){0}, &(ew_dataset){0}), EW_INVALID_INPUT, "of nodes, 'Nodes'");
+}
+
+static void faulty_workbooks_are_refused(void **state) {
+    static const char *const cases[][2] = {
+        {ONE_VALUE(CELL("t='s'", "2")), "C2 of the sheet 'A' refers to a text"},
+        {ONE_VALUE(CELL("s='6'", "2")), "style"},
+        {ONE_VALUE(CELL("", "two")), "should hold a number"},
+        {ONE_VALUE("<c><f>1+2</f><v/></c>"), "not been computed"},
+        {ONE_VALUE("<c><f>1+2</f><v>0</v></c>"), "not been computed"},
+        {ONE_VALUE(CELL("r='A2'", "2")), "out of order"},
+        {ONE_VALUE(CELL("r='ZZZZZZZZ2'", "2")), "beyond the last"},
+        {EDGE_ROWS "<row r='4000000000'/>", "beyond the last"},
+        {EDGE_ROWS "<row>", "XML cannot be read"},
+        {"", "no cells"},
+    };
+    ew_task *t = *state;
+    ew_dataset d;
+    for (size_t i = 0; i < EW_COUNT(cases); i++) {
+        ew_buffer zip = workbook_of(t, "<calcPr fullCalcOnLoad='1'/>", "A", cases[i][0], "B", "");
+        assert_refused(read_bytes(t, &zip, 61, &(ew_builder){0}, &d), EW_INVALID_INPUT, cases[i][1]);
+    }
+    ew_buffer zip = workbook_of(t, "", "A", EDGE_ROWS, "B", "");
+    for (zip.size = (size_t)((char *)memmem(zip.data, zip.size, "PK\5\6", 4) - (char *)zip.data); zip.size > 50;
+         zip.size -= 47)
+        assert_refused(read_bytes(t, &zip, 61, &(ew_builder){0}, &d), EW_INVALID_INPUT, "cut short");
+    zip = zip_of(t, (const char *[]){"mimetype", "application/vnd.oasis.opendocument.spreadsheet", NULL});
+    assert_refused(read_bytes(t, &zip, 7, &(ew_builder){0}, &d), EW_INVALID_INPUT, ".ods");
 }
 
 typedef struct {
@@ -559,6 +708,7 @@ static void readers_survive_faults(void **state) {
     ew_task *t = *state;
     for (const sample *s = samples; s < samples + EW_COUNT(samples); s++)
         sweep_faults(read_again, &(reading){file_of(t, s->file), {.options.format = s->format}});
+    sweep_faults(read_again, &(reading){workbook_of(t, "", "People", NODE_ROWS, "Calls", EDGE_ROWS)});
     sweep_faults(read_again, &(reading){collection_of(t, "2, 1\n1, 2\n", "1\n1\n2\n")});
     sweep_faults(read_again, &(reading){npy_of(t, NPY("<f8", "True", "(1,)"), &(double){1}, 8), {EW_NODES}});
     sweep_faults(read_again, &(reading){file_of(t, MTX "coordinate real general\n1 1 1\n1 1 1\n"), {EW_NODES}});
@@ -570,5 +720,7 @@ UNIT_TESTS(UNIT_TEST(samples_read_as_they_should), UNIT_TEST(faults_are_refused_
            UNIT_TEST(faulty_arrays_are_refused), UNIT_TEST(the_suggestion_for_an_oblong_array_is_tried),
            UNIT_TEST(tu_files_are_tied_together), UNIT_TEST(options_that_cannot_hold_are_refused),
            UNIT_TEST(not_finite_words_may_straddle_blocks), UNIT_TEST(what_is_overwritten_or_skipped_is_noted),
-           UNIT_TEST(a_first_row_in_doubt_is_asked_about), UNIT_TEST(a_workbook_is_refused_by_name),
+           UNIT_TEST(a_first_row_in_doubt_is_asked_about), UNIT_TEST(products_of_subgraphs_are_bounded),
+           UNIT_TEST(cells_of_workbooks_keep_their_meaning), UNIT_TEST(a_sheet_reads_like_its_clean_table),
+           UNIT_TEST(sheets_are_chosen_by_name_or_header), UNIT_TEST(faulty_workbooks_are_refused),
            UNIT_TEST(readers_survive_faults))

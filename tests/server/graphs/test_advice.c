@@ -11,12 +11,12 @@ static void put(const char *query, const char *body) {
 }
 
 static void the_detail_ends_with_the_first_suggestion(void **state) {
-    const char *file = "g1 pp g2\ng2 pp g3\ng3 pd g4\n";
+    const char *file = "1 pp 2\n2 pp 3\n3 pd 4\n";
     const reply *r = assert_problem(PUT(file, G), 422, "ambiguous_input", "Try ?source=1&target=3");
     assert_json(r, "suggestions.0.target", "3");
     put("source=1&target=3", file);
-    assert_status(POST("g4 pd g5\n", G "/edges"), 200);
-    assert_edges("source,target,type\ng1,g2,pp\ng2,g3,pp\ng3,g4,pd\ng4,g5,pd\n");
+    assert_status(POST("4 pd 5\n", G "/edges"), 200);
+    assert_edges("source,target,type\n1,2,pp\n2,3,pp\n3,4,pd\n4,5,pd\n");
 }
 
 static void a_graph_without_a_header_is_continued_without_one(void **state) {
