@@ -97,7 +97,7 @@ WORKBOOK = {
     "xl/_rels/workbook.xml.rels": f"<Relationships>{LINK.format('e.xml')}{LINK.format('n.xml')}</Relationships>",
     "xl/worksheets/e.xml": '<worksheet><sheetData><row r="2"><c r="B2" t="s"><v>0</v></c><c t="s"><v>1</v></c></row>'
     '<row><c r="B3"><v>1</v></c><c><f>1</f><v>2.5E3</v></c><c s="1"><v>44280.5</v></c><c s="2"><v>0.5</v></c></row>'
-    "</sheetData></worksheet>",
+    '<row><c r="C4"><v>3</v></c></row></sheetData><mergeCells><mergeCell ref="B3:B4"/></mergeCells></worksheet>',
     "xl/worksheets/n.xml": '<worksheet><sheetData><row><c t="inlineStr"><is><t>id</t></is></c><c t="str"><v>_x0041_'
     '</v></c></row><row><c><v>1</v></c><c t="b"><v>1</v></c></row></sheetData></worksheet>',
     "xl/sharedStrings.xml": "<sst><si><t>source</t></si><si><r><t>target</t></r><rPh><t>x</t></rPh></si></sst>",

@@ -19,8 +19,8 @@ typedef struct {
     uint32_t width;
     ew_unpacker counter;
 
-    size_t next, value_at; /* the next cell, and where its value is */
-    uint32_t row, place;   /* that the text has come to */
+    size_t next;         /* cell */
+    uint32_t row, place; /* that the text has come to */
     ew_printer text, number;
     size_t sent; /* of the text */
 } rendering;
@@ -124,10 +124,9 @@ static void move_to(rendering *r, uint32_t place) {
 
 static ew_status print_next_cell(ew_task *t, rendering *r) {
     const ew_sheet_cell *cell = (const ew_sheet_cell *)r->sheet->cells.data + r->next++;
-    ew_text value = {(const char *)r->sheet->values.data + r->value_at, cell->length};
+    ew_text value = {(const char *)r->sheet->values.data + cell->value_at, cell->length};
     bool first = r->next == 1 || cell[-1].row != cell->row;
     bool last = r->next == r->sheet->cells.size / sizeof *cell || cell[1].row != cell->row;
-    r->value_at += cell->length;
     EW_TRY(show_cell(t, r, cell, &value));
     for (; r->row < cell->row; r->row++)
         ew_print_char(&r->text, '\n');

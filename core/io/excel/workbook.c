@@ -36,6 +36,7 @@ typedef struct {
     bool gathering;
     ew_buffer text;
     ew_sheet sheet;
+    ew_buffer merged; /* ew_merged_cells */
     ew_sheet_cell cell;
     uint32_t next_row, next_column;
 } loading;
@@ -101,6 +102,24 @@ static ew_text gathered(const loading *l) {
     return (ew_text){start, (size_t)(to - start)};
 }
 
+/* Passes over the letters of a place such as AB12, and gives their column, from 1. */
+static uint32_t take_column(const char **place) {
+    uint32_t column = 0;
+    for (; isalpha((uint8_t) * *place) && column <= EW_SHEET_COLUMNS; ++*place)
+        column = 26 * column + (uint32_t)(toupper((uint8_t) * *place) - 'A' + 1);
+    return column;
+}
+
+static ew_status add_merged(ew_task *t, loading *l, const char *range) {
+    const char *last = strchr(range, ':') ? strchr(range, ':') + 1 : range;
+    uint32_t column = take_column(&range), last_column = take_column(&last);
+    if (column == 0 || column > last_column || last_column > EW_SHEET_COLUMNS || number_of(range) == 0 ||
+        number_of(range) > number_of(last))
+        return refuse_damaged(t, "merged cells have no proper range");
+    EW_PUSH(t, &l->merged, ew_merged_cells, {number_of(range) - 1, number_of(last) - 1, (uint16_t)(column - 1)});
+    return EW_OK;
+}
+
 /* A row or cell that does not give its place follows the last. */
 static ew_status open_row(ew_task *t, loading *l, const char *place) {
     uint32_t row = *place ? number_of(place) - 1 : l->next_row;
@@ -113,9 +132,7 @@ static ew_status open_row(ew_task *t, loading *l, const char *place) {
 
 static ew_status open_cell(ew_task *t, loading *l, const char **attributes) {
     const char *place = value_of(attributes, "r"), *type = value_of(attributes, "t");
-    uint32_t column = *place ? 0 : l->next_column + 1;
-    for (; isalpha((uint8_t)*place) && column <= EW_SHEET_COLUMNS; place++)
-        column = 26 * column + (uint32_t)(toupper((uint8_t)*place) - 'A' + 1);
+    uint32_t column = *place ? take_column(&place) : l->next_column + 1;
     if (column <= l->next_column || column > EW_SHEET_COLUMNS || l->next_row == 0 ||
         (*place && number_of(place) != l->next_row))
         return refuse_damaged(t, "a cell is out of order, or beyond the last that a row has");
@@ -139,6 +156,7 @@ static ew_status close_cell(ew_task *t, loading *l) {
     else if (value.length == 0)
         return EW_OK;
     l->sheet.computed |= cell.formula && !ew_text_is(value, "0");
+    cell.value_at = l->sheet.values.size;
     cell.length = (uint32_t)value.length;
     EW_TRY(ew_buffer_add(t, &l->sheet.values, value.bytes, value.length));
     return ew_buffer_add(t, &l->sheet.cells, &cell, sizeof cell);
@@ -176,7 +194,7 @@ static ew_status open_part(ew_task *t, loading *l, const char *root) {
         return refuse_damaged(t, "it holds a part twice");
     l->seen[l->part] = true;
     l->sheet = (ew_sheet){0};
-    l->next_row = 0;
+    l->merged.size = l->next_row = 0;
     return EW_OK;
 }
 
@@ -197,6 +215,8 @@ static ew_status open_element(ew_task *t, void *context, uint64_t line, const ch
             return open_row(t, l, value_of(attributes, "r"));
         if (l->depth == 4 && ew_xml_is(name, "c"))
             return open_cell(t, l, attributes);
+    } else if (l->part == WORKSHEET && ew_xml_is(name, "mergeCell")) {
+        return add_merged(t, l, value_of(attributes, "ref"));
     } else if (l->part == STRINGS && l->depth == 2) {
         l->text.size = 0;
     } else if (l->part == STYLES && l->in_list) {
@@ -246,6 +266,7 @@ static ew_status read_part(ew_task *t, ew_file *f, loading *l) {
     }
     if (l->part != WORKSHEET)
         return EW_OK;
+    EW_TRY(ew_fill_merged_cells(t, &l->sheet, l->merged.data, l->merged.size / sizeof(ew_merged_cells)));
     EW_TRY(add_new(t, &l->paths, f->entry));
     return ew_buffer_add(t, &l->sheets, &l->sheet, sizeof l->sheet);
 }

@@ -11,7 +11,8 @@ typedef enum { EW_CELL_NUMBER, EW_CELL_SHARED, EW_CELL_TEXT, EW_CELL_BOOLEAN, EW
 /* A cell that is not empty. Rows and columns count from 0. */
 typedef struct {
     uint32_t row, style;
-    uint32_t length; /* of its value, as the file writes it */
+    size_t value_at; /* in the sheet's values, where it stands as the file writes it */
+    uint32_t length;
     uint16_t column;
     uint8_t kind;
     bool formula;
@@ -24,6 +25,12 @@ typedef struct {
     ew_buffer values; /* theirs, end to end */
     bool computed;    /* some formula has a value other than 0 */
 } ew_sheet;
+
+/* The first column of a range of merged cells. */
+typedef struct {
+    uint32_t first_row, last_row;
+    uint16_t column;
+} ew_merged_cells;
 
 /* What a number stands for, by the format that shows it. */
 typedef struct {
@@ -45,6 +52,10 @@ bool ew_is_office_part(const char *path);
 
 /* Reads the archive to its end. Errors: EW_INVALID_INPUT; those of the file. */
 ew_status ew_load_workbook(ew_task *t, ew_file *f, ew_workbook *book);
+
+/* Repeats the value of each range in those of its rows that have other cells. Errors: EW_INVALID_INPUT for ranges that
+ * overlap; EW_TOO_LARGE. */
+ew_status ew_fill_merged_cells(ew_task *t, ew_sheet *sheet, const ew_merged_cells *merged, size_t merges);
 
 /* The style of one of Excel's own formats, by its number; and of a format code such as `dd/mm/yy`. */
 ew_number_style ew_builtin_style(uint32_t format);

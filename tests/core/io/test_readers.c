@@ -641,6 +641,16 @@ static void a_sheet_reads_like_its_clean_table(void **state) {
                         "undirected | node 7 120000000000 8 | source,target,n 7,120000000000, 7,8,2");
 }
 
+#define MERGED(range) "</x:sheetData><mergeCells><mergeCell ref='" range "'/></mergeCells><x:sheetData>"
+
+static void rows_share_a_merged_cell(void **state) {
+    ew_task *t = *state;
+    const char *rows =
+        EDGE_ROWS ROW("<c/>" TEXT("c")) ROW("") ROW("<c/>" TEXT("d")) ROW(TEXT("e") TEXT("f")) MERGED("A2:A5");
+    assert_string_equal(shown_workbook(t, workbook_of(t, "", "A", rows, "B", ""), (ew_builder){0}),
+                        "undirected | node a b c d e f | source,target a,b a,c a,d e,f");
+}
+
 static void sheets_are_chosen_by_name_or_header(void **state) {
     ew_task *t = *state;
     ew_buffer zip = workbook_of(t, "", "People", NODE_ROWS, "Calls", EDGE_ROWS);
@@ -670,6 +680,8 @@ static void faulty_workbooks_are_refused(void **state) {
         {ONE_VALUE(CELL("r='ZZZZZZZZ2'", "2")), "beyond the last"},
         {EDGE_ROWS "<row r='4000000000'/>", "beyond the last"},
         {EDGE_ROWS "<row>", "XML cannot be read"},
+        {EDGE_ROWS ROW("<c/>" TEXT("c")) MERGED("A2:A3") MERGED("A2:A4"), "overlap"},
+        {EDGE_ROWS MERGED("A2:"), "no proper range"},
         {"", "no cells"},
     };
     ew_task *t = *state;
@@ -723,4 +735,4 @@ UNIT_TESTS(UNIT_TEST(samples_read_as_they_should), UNIT_TEST(faults_are_refused_
            UNIT_TEST(a_first_row_in_doubt_is_asked_about), UNIT_TEST(products_of_subgraphs_are_bounded),
            UNIT_TEST(cells_of_workbooks_keep_their_meaning), UNIT_TEST(a_sheet_reads_like_its_clean_table),
            UNIT_TEST(sheets_are_chosen_by_name_or_header), UNIT_TEST(faulty_workbooks_are_refused),
-           UNIT_TEST(readers_survive_faults))
+           UNIT_TEST(rows_share_a_merged_cell), UNIT_TEST(readers_survive_faults))
