@@ -15,7 +15,8 @@ static ew_status note_unused_columns(ew_task *t, const ew_input *in, const ew_co
     size_t unlisted = 0;
     for (const ew_column *c = nodes->columns + 1; c < nodes->columns + nodes->count; c++) {
         if (c == used || (label && strcmp(c->name, label) == 0) || (split && strcmp(c->name, split) == 0) ||
-            (label_time && strcmp(c->name, label_time) == 0) || strcmp(c->name, "split") == 0)
+            (label_time && strcmp(c->name, label_time) == 0) || strcmp(c->name, "split") == 0 ||
+            c == ew_table_find_usual(nodes, "label_time"))
             continue;
         if (unused.size < MAX_LISTING_LENGTH)
             EW_TRY(ew_buffer_printf(t, &unused, "%s%s", unused.size ? ", " : "", c->name));

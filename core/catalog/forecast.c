@@ -65,9 +65,7 @@ static ew_status open_periods(ew_task *t, const ew_input *in, const ew_column *l
     ew_column targets;
     size_t *rows;
     if (given)
-        EW_TRY(ew_read_span(t, "horizon", given, ticks, &horizon));
-    if (given && horizon == 0)
-        return ew_fail_param(t, EW_INVALID_PARAMETER, "horizon", "'horizon' must be longer than 0.");
+        EW_TRY(ew_read_positive_span(t, "horizon", given, ticks, &horizon));
     EW_TRY(ew_read_outcomes(t, &f->model, f->label, ew_takes_unlabeled_as_negative(in->params), &f->source));
     EW_TRY(ew_periods_of(t, &f->source.outcomes, horizon, &f->periods));
     f->model.horizon = f->periods.horizon;

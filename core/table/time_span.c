@@ -39,6 +39,14 @@ ew_status ew_read_span(ew_task *t, const char *parameter, const char *text, doub
                          parameter, text);
 }
 
+ew_status ew_read_positive_span(ew_task *t, const char *parameter, const char *text, double ticks_a_second,
+                                double *span) {
+    EW_TRY(ew_read_span(t, parameter, text, ticks_a_second, span));
+    return *span > 0
+               ? EW_OK
+               : ew_fail_param(t, EW_INVALID_PARAMETER, parameter, "A span in '%s' must be longer than 0.", parameter);
+}
+
 const char *ew_format_span(ew_task *t, double span, double ticks_a_second) {
     for (size_t i = 1; i < EW_COUNT(UNITS) && ticks_a_second > 0 && span > 0; i++)
         if (fmod(span, UNITS[i].seconds * ticks_a_second) == 0)

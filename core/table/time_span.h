@@ -25,5 +25,9 @@ static inline double ew_time_after(double time, bool whole_numbers) {
  * Errors: EW_INVALID_PARAMETER, naming `parameter`. */
 ew_status ew_read_span(ew_task *t, const char *parameter, const char *text, double ticks_a_second, double *span);
 
+/* The same for a window or a horizon, which 0 cannot be. */
+ew_status ew_read_positive_span(ew_task *t, const char *parameter, const char *text, double ticks_a_second,
+                                double *span);
+
 /* A span as ew_read_span() reads it, in the largest unit up to days that divides it; NULL on failure. */
 const char *ew_format_span(ew_task *t, double span, double ticks_a_second);

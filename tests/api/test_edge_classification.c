@@ -79,7 +79,7 @@ static void pending_labels_fit_nothing(void **state) {
     assert_json(r, "rows.360.split", "'val'");
     assert_json(r, "rows.361.split", "null");
     assert_json(r, "rows.480.split", "'test'");
-    assert_contains(notes_of(r), "The 119 edges of the 5d before the test period");
+    assert_contains(notes_of(r), "The 119 edges within the 'label_delay' of 5d");
 }
 
 /* The first requests on a revision take the history of their own nodes, and the later ones that of all. */

@@ -182,6 +182,10 @@ static void positives_alone_need_unlabeled_negative(void **state) {
     assert_contains(notes_of(r), "in hindsight");
     assert_contains(notes_of(POST(NULL, RUN "node_regression?label=loss&method=linear")), "in hindsight");
 
+    assert_status(POST("node,label_time\nidle,1\n", "/v1/graphs/bank/nodes"), 200);
+    assert_null(
+        strstr(notes_of(POST(NULL, RUN "node_classification?unlabeled=negative&method=linear")), ", label_time"));
+
     /* A write that changes no label makes the model read them again, and to the same effect. */
     assert_status(POST("node,label\nidle,\n", "/v1/graphs/bank/nodes"), 200);
     const reply *again = assert_status(POST(NULL, RUN "predict?model=plain"), 200);

@@ -89,7 +89,7 @@ def payments_features(count: int = 10_000_000) -> None:
 
 @row
 def payments_one() -> None:
-    """The payment goes to the hub. The first request on a revision builds its history, and is not counted."""
+    """The payment goes to the hub. The first request on a graph builds its history, and is not counted."""
     sizes: dict[str, list[float]] = {"small": [], "g": []}
     with Edgewise("--memory", "12G") as service:
         load(service, 10_000_000)
@@ -102,7 +102,13 @@ def payments_one() -> None:
         for time in range(START + YEAR, START + YEAR + 500):
             for graph, seconds in sizes.items():
                 seconds.append(score(graph, time))
+        after_write = []
+        for time in range(START + YEAR + 500, START + YEAR + 505):
+            service.fetch("POST", "/v1/graphs/g/edges", f"source,target,time,amount\n1,2,{time},25\n".encode())
+            after_write.append(score("g", time + 1))
     small, large = (1000 * statistics.median(seconds) for seconds in sizes.values())
-    beside = f"{small:.2f} ms on 100,000; the first on a revision {first:.1f} s"
+    beside = (
+        f"{small:.2f} ms on 100,000; the first {first:.1f} s; after an append {statistics.median(after_write):.2f} s"
+    )
     work = "Score one new payment to a hub"
     report_figure(work, "10M payments", f"{large:.2f} ms", beside, "no longer, within 10%", large <= 1.1 * small)

@@ -132,9 +132,7 @@ static ew_status add_window(ew_task *t, const figures *whole, const ew_edge_time
     ew_table columns = {whole->out->rows};
     ew_dataset window;
     double span;
-    EW_TRY(ew_read_span(t, "windows", name, times->ticks_a_second, &span));
-    if (span == 0)
-        return ew_fail_param(t, EW_INVALID_PARAMETER, "windows", "Each of 'windows' must be longer than 0.");
+    EW_TRY(ew_read_positive_span(t, "windows", name, times->ticks_a_second, &span));
     double from =
         isnan(times->until) ? fmin(nextafter(times->latest - span, INFINITY), times->latest) : times->until - span;
     EW_TRY(ew_edges_since(t, whole->dataset, times->of_edge, from, &window));

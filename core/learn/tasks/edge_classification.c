@@ -102,8 +102,8 @@ static ew_status count_known(ew_task *t, const ew_edge_task_options *options, co
         return EW_OK;
     if (LEAST_PART * *known >= test)
         return ew_note(t,
-                       "The %zu edges of the %s before the test period are in no split, for their labels are pending "
-                       "when it begins.",
+                       "The %zu edges within the 'label_delay' of %s before the test period are in no split, for their "
+                       "labels are pending when it begins.",
                        pending, options->label_delay);
     *known = test;
     return ew_note(t,
@@ -166,9 +166,7 @@ static ew_status read_windows(ew_task *t, ew_names given, ew_edge_history_spec *
     for (size_t i = 0; i < given.count; i++) {
         double span;
         unsigned at = 0;
-        EW_TRY(ew_read_span(t, "windows", given.items[i], spec->ticks_a_second, &span));
-        if (span == 0)
-            return ew_fail_param(t, EW_INVALID_PARAMETER, "windows", "Each of 'windows' must be longer than 0.");
+        EW_TRY(ew_read_positive_span(t, "windows", given.items[i], spec->ticks_a_second, &span));
         while (at < spec->window_count && spec->windows[at] < span)
             at++;
         if (at < spec->window_count && spec->windows[at] == span)

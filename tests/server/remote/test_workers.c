@@ -131,6 +131,20 @@ static void every_algorithm_gives_the_local_bytes(void **state) {
     restart_daemon(SIGTERM, daemon_flags);
 }
 
+static void a_worker_reads_new_edges_as_the_file_was(void **state) {
+    assert_status(PUT("source,target,time,label\n1,1,30/01/2024,0\n2,1,30/01/2024,1\n1,2,31/01/2024,0\n",
+                      "/v1/graphs/cards?source_type=card&target_type=shop"),
+                  201);
+    assert_status(POST(NULL, "/v1/graphs/cards/run/edge_classification?name=cards"), 200);
+    assert_status(POST("source,target,time\n1,1,01/02/2024\n", "/v1/graphs/cards/edges"), 200);
+    const reply *r =
+        POST("{\"edges\": [{\"source\": 1, \"target\": 1, \"time\": \"02/02/2024\"}]}",
+             "/v1/graphs/cards/run/predict?model=cards&output=features&edge_filter=label+IS+NULL&name=new");
+    assert_json(assert_status(r, 200), "rows.0.pair_count", "1");
+    assert_json(r, "rows.0.pair_idle", "86400");
+    assert_string_not_equal(string_in(GET("/v1/jobs/new"), "ran_on.0"), "local");
+}
+
 static void shards_add_up_to_the_local_bytes(void **state) {
     assert_status(POST(NULL, "/v1/graphs/medium/generate?model=watts_strogatz&nodes=4000&degree=2&rewire=0.2"), 201);
     check_sharded(submit(SHARDED));
@@ -393,10 +407,10 @@ static void workers_use_the_token_and_tls(void **state) {
 }
 
 API_TESTS(API_TEST(a_job_waits_for_a_worker), API_TEST(a_worker_reports_its_phase),
-          API_TEST(every_algorithm_gives_the_local_bytes), API_TEST(shards_add_up_to_the_local_bytes),
-          API_TEST(failures_and_timeouts_come_back), API_TEST(jobs_finish_after_a_restart_of_either_server),
-          API_TEST(a_dead_workers_job_goes_to_another), API_TEST(a_shard_that_kills_three_workers_fails_its_job),
-          API_TEST(what_a_worker_sends_is_checked), API_TEST(jobs_finish_after_the_queue_is_deleted),
-          API_TEST(an_operators_consumer_is_left_alone), API_TEST(a_worker_uses_a_proxy_only_if_asked),
-          API_TEST(further_stop_signals_do_no_harm), API_TEST(limits_and_turns_hold_on_workers),
-          API_TEST(workers_use_the_token_and_tls))
+          API_TEST(every_algorithm_gives_the_local_bytes), API_TEST(a_worker_reads_new_edges_as_the_file_was),
+          API_TEST(shards_add_up_to_the_local_bytes), API_TEST(failures_and_timeouts_come_back),
+          API_TEST(jobs_finish_after_a_restart_of_either_server), API_TEST(a_dead_workers_job_goes_to_another),
+          API_TEST(a_shard_that_kills_three_workers_fails_its_job), API_TEST(what_a_worker_sends_is_checked),
+          API_TEST(jobs_finish_after_the_queue_is_deleted), API_TEST(an_operators_consumer_is_left_alone),
+          API_TEST(a_worker_uses_a_proxy_only_if_asked), API_TEST(further_stop_signals_do_no_harm),
+          API_TEST(limits_and_turns_hold_on_workers), API_TEST(workers_use_the_token_and_tls))
