@@ -112,7 +112,7 @@ static ew_status next_batch(ew_network *n, const inference_plan *q, const ew_fea
                             ew_minibatch *batch) {
     ew_subgraph_series series = {&q->sampler, ew_pieces_of(q->count, q->size).count, q->size, sample_minibatch, q};
     EW_TRY(ew_progress(n->task, (double)index / (double)series.count));
-    EW_TRY(ew_arena_reset(n->task, &n->workspace.arena));
+    ew_arena_reset(&n->workspace.arena);
     EW_TRY(ew_next_subgraph(n->task, &n->workspace.arena, &n->prefetcher, &series, index, &batch->subgraph));
     return ew_minibatch_gather(n->task, &n->workspace.arena, x, batch);
 }
@@ -135,7 +135,7 @@ static ew_status infer_projection(ew_network *n, uint32_t layer, const ew_featur
     for (size_t first = 0; first < y->rows; first += RUN) {
         size_t count = EW_MIN(RUN, y->rows - first);
         ew_minibatch batch = {{.seed_count = count}, ew_features_slice(x, first, first + count)};
-        EW_TRY(ew_arena_reset(n->task, &n->workspace.arena));
+        ew_arena_reset(&n->workspace.arena);
         EW_TRY(ew_network_forward_layer(n, &batch, layer));
         EW_TRY(copy_outputs(n, &batch.subgraph, layer, y, first));
     }

@@ -75,7 +75,7 @@ static ew_status train_on_pairs(void *context, const ew_training_step *step, dou
     ew_row_list pairs;
     ew_minibatch batch;
     ew_matrix logits, slopes, dz;
-    EW_TRY(ew_arena_reset(n->task, &ws->arena));
+    ew_arena_reset(&ws->arena);
     EW_TRY(draw_pairs(ws, round->examples.train, h->batch_size, &random, &pairs));
     EW_TRY(sample_ends(n, round, pairs, ew_random_u64(&random), &batch));
     EW_TRY(ew_network_forward(n, &batch, step->dropout, step->dropout_seed));

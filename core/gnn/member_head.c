@@ -47,7 +47,7 @@ static ew_status pass_shard(const pass *p, size_t index) {
     ew_network *n = &s->replica;
     ew_minibatch batch;
     ew_matrix gradient;
-    EW_TRY(ew_arena_reset(n->task, &n->workspace.arena));
+    ew_arena_reset(&n->workspace.arena);
     EW_TRY(gather_members(n, p->head->graphs, s->members, &batch));
     if (!p->step) {
         ew_matrix outputs = ew_rows_of(&p->outputs, (size_t)(s->members.items - p->members.items), s->members.count);
@@ -155,7 +155,7 @@ static ew_status validate(void *context, ew_validation *figures) {
     ew_member_head *h = context;
     ew_workspace *ws = &h->network->workspace;
     EW_TRY(ew_member_outputs(h, h->examples->val.items, &h->val_outputs));
-    EW_TRY(ew_arena_reset(ws->task, &ws->arena));
+    ew_arena_reset(&ws->arena);
     return ew_validate_outputs(ws, &(ew_scored_rows){h->examples, h->examples->val, &h->val_outputs},
                                EW_STOP_BY_RANKING, figures);
 }

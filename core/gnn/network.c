@@ -174,7 +174,7 @@ static ew_status forward_layers(ew_network *n, const ew_minibatch *batch, bool k
         l->x = l > n->layers ? ew_features_of(l[-1].y) : batch->x;
         EW_TRY(forward_layer(ws, l, in_place));
         if (in_place)
-            ew_arena_rewind(ws->task, &ws->arena, mark);
+            ew_arena_rewind(&ws->arena, mark);
     }
     return EW_OK;
 }
@@ -231,7 +231,7 @@ static ew_status backward_layer(ew_workspace *ws, ew_layer *l, ew_matrix *d) {
     ew_matrix d_targets = ew_rows_of(d, 0, dy.rows);
     if (l->is_residual)
         EW_TRY(ew_op_add(ws, &dx, &dy, &d_targets));
-    ew_arena_rewind(ws->task, &ws->arena, in_place ? before_dx : after_dx);
+    ew_arena_rewind(&ws->arena, in_place ? before_dx : after_dx);
     return EW_OK;
 }
 

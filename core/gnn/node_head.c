@@ -34,7 +34,7 @@ static ew_status train_step(void *context, const ew_training_step *step, double 
     const ew_matrix *outputs = ew_network_outputs(n);
     ew_minibatch batch = h->train;
     ew_matrix gradient;
-    EW_TRY(ew_arena_reset(n->task, &n->workspace.arena));
+    ew_arena_reset(&n->workspace.arena);
     if (n->design.batch_size)
         EW_TRY(next_minibatch(h, step, &batch));
     EW_TRY(ew_network_forward(n, &batch, step->dropout, step->dropout_seed));
@@ -56,7 +56,7 @@ static ew_status validate(void *context, ew_validation *figures) {
     ew_inference inference = h->inference;
     ew_scored_rows scored = {h->examples, val, &inference.outputs};
     if (validates_at_once(h)) {
-        EW_TRY(ew_arena_reset(n->task, &n->workspace.arena));
+        ew_arena_reset(&n->workspace.arena);
         EW_TRY(ew_network_evaluate(n, &h->val));
         scored = (ew_scored_rows){h->examples, val, ew_network_outputs(n), h->val.subgraph.seed_rows};
     } else {

@@ -36,7 +36,7 @@ static ew_status sample_in_slot(const prefetch_round *s, size_t index, prefetch_
     if (!own->row_of_node)
         EW_NEW(&own->task, own->row_of_node, sampler.graph->n);
     sampler.row_of_node = own->row_of_node;
-    EW_TRY(ew_arena_reset(&own->task, &own->arena));
+    ew_arena_reset(&own->arena);
     return s->series->make(&own->task, &own->arena, &sampler, s->series->context, index, &own->subgraph);
 }
 

@@ -93,7 +93,7 @@ static void an_arena_allocates_only_in_its_first_round(void **state) {
         memset(first, 1, 1000 + round);
         memset(second, 2, 5000);
         assert_null(memchr(first, 2, 1000 + round));
-        assert_ok(ew_arena_reset(t, &arena));
+        ew_arena_reset(&arena);
         assert_true(round == 0 || t->blocks_made == blocks);
         blocks = t->blocks_made;
     }

@@ -402,7 +402,7 @@ typedef struct {
 static double loss_of(objective *o) {
     ew_task *t = o->model->task;
     ew_network *n = &o->model->network;
-    assert_ok(ew_arena_reset(t, &n->workspace.arena));
+    ew_arena_reset(&n->workspace.arena);
     assert_ok(ew_network_forward(n, &o->batch, 0.25F, 7));
     assert_ok(ew_op_zeros(&n->workspace, ew_network_outputs(n)->rows, n->design.outputs, &o->gradient));
     ew_scored_rows scored = {&o->examples, o->seeds, ew_network_outputs(n), o->batch.subgraph.seed_rows};
@@ -547,7 +547,7 @@ static void neighbours_are_drawn_evenly_and_repeat_only_if_too_few(void **state)
         double share[LEAVES + 1] = {0};
         for (uint64_t seed = 0; seed < ROUNDS; seed++) {
             ew_sampled_subgraph f;
-            assert_ok(ew_arena_reset(t, &arena));
+            ew_arena_reset(&arena);
             assert_ok(ew_sample_subgraph(t, &arena, &sampler, &(ew_node){0}, 1, seed, &f));
             const ew_sparse *edges = &f.hops->edges;
             assert_int_equal(edges->offsets[1], f.count - 1);
