@@ -4,6 +4,7 @@
 
 #include "core/base/random.h"
 #include "tests/support/api.h"
+#include "tests/support/sanitizers.h"
 
 enum { NODES = 272, FEW_NODES = 30, AHEAD = 3, MEMBERS = 24 };
 
@@ -57,6 +58,8 @@ static void networks_learn_what_the_ensemble_cannot_see(void **state) {
     put_ring("ring", NODES, 1, false);
     put_ring("lying", NODES, 1, true);
     put_ring("other", NODES, 2, false);
+    if (SIZED(false, true)) /* the next test takes the sanitizers through the same code */
+        return;
     assert_true(number_in(assert_status(run("ring", "node_classification?features=bit"), 200), "summary.auc.test") <
                 0.8);
     const reply *r = assert_status(run("ring", "node_classification?features=bit&effort=high&name=far"), 200);
@@ -81,6 +84,8 @@ static void networks_learn_what_the_ensemble_cannot_see(void **state) {
 static void with_few_labels_networks_are_judged_on_folds(void **state) {
     size_t networks;
     put_ring("few", FEW_NODES, 1, false);
+    if (UNLESS_SEEKING_RACES(false, true)) /* so few nodes make one piece of work */
+        return;
     put_ring("copy", FEW_NODES, 1, false);
     const reply *r = run("few", "node_regression?label=amount&features=auto,bit&effort=high&name=amounts");
     assert_true(share_of_networks(assert_status(r, 200), &networks) > 0);

@@ -46,7 +46,7 @@ static void graphsage_serves_as_it_was_trained(void **state) {
 static void high_effort_adds_networks_that_read_node_features(void **state) {
     enum { NODES = 1000, KINDS = 20, EDGES = 2800 };
     static char nodes[NODES * 80], edges[EDGES * 12];
-    if (UNLESS_SEEKING_RACES(false, true))
+    if (SIZED(false, true)) /* the search and the head each have smaller tests */
         return;
     ew_random random = ew_random_stream(0, 0);
     char *at = edges + sprintf(edges, "source,target\n");
