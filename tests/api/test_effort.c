@@ -161,18 +161,21 @@ static void settings_are_searched_for_members(void **state) {
                     " {\"id\": 1, \"label\": \"b\"}], \"edges\": [{\"source\": %d, \"target\": %d}]}",
                     members, i ? "," : "", i, i % 2, i < MEMBERS - 4 ? "train" : "test", i % 2, 1 - i % 2);
     assert_status(PUT(text_of("{\"directed\": true, \"members\": [%s]}", members), "/v1/graphs/arrows"), 201);
-    const reply *r = assert_status(run("arrows", "graph_classification?effort=high&name=pointing"), 200);
-    assert_json(r, "summary.accuracy", "1");
-    assert_true(share_of_networks(r, &networks) >= 0.5 && networks == 6);
-    assert_alike(r, run("arrows", "predict?model=pointing"), "score", MEMBERS);
-    assert_problem(run("arrows", "graph_regression?effort=high&method=svm"), 400, "invalid_parameter", "method=auto");
-
-    r = assert_status(run("arrows", "graph_regression?effort=high&method=gcn&hidden=8&epochs=8&name=varied"), 200);
+    const reply *r =
+        assert_status(run("arrows", "graph_regression?effort=high&method=gcn&hidden=8&epochs=8&name=varied"), 200);
     assert_true(share_of_networks(r, &networks) == 1 && networks == 4); /* two would have changed `hidden` */
     assert_json(r, "summary.candidates.1.name", "\"gcn_2\"");
     assert_alike(r, run("arrows", "predict?model=varied"), "prediction", MEMBERS);
     r = assert_status(run("arrows", "graph_classification?effort=high&layers=1&epochs=8"), 200);
     assert_true(share_of_networks(r, &networks) == 1 && networks == 3);
+    if (SIZED(false, true)) /* the whole search runs the same code, for far longer */
+        return;
+
+    r = assert_status(run("arrows", "graph_classification?effort=high&name=pointing"), 200);
+    assert_json(r, "summary.accuracy", "1");
+    assert_true(share_of_networks(r, &networks) >= 0.5 && networks == 6);
+    assert_alike(r, run("arrows", "predict?model=pointing"), "score", MEMBERS);
+    assert_problem(run("arrows", "graph_regression?effort=high&method=svm"), 400, "invalid_parameter", "method=auto");
 }
 
 /* A directed ring, in which a node's label is the bit of its successor. The bit is told by a wide, sparse vector. */

@@ -65,7 +65,7 @@ static void job_seconds_and_job_memory_are_named(void **state) {
 
 static void the_jobs_of_a_prefix_share_job_memory(void **state) {
     restart_with_token(SIGTERM, "--threads 1");
-    const reply *r = send_as(OPERATOR, "POST", "/v1/graphs/all.slow/run/betweenness?samples=600&limit=0", NULL);
+    const reply *r = send_as(OPERATOR, "POST", "/v1/graphs/all.slow/run/betweenness?samples=32&limit=0", NULL);
     r = send_as(OPERATOR, "GET", text_of("/v1/jobs/%s", string_in(r, "job")), NULL);
     const char *limit = text_of("'job_memory': %.0f", 1.7 * number_in(r, "peak_bytes")); /* for one job, and not two */
     const char *token = team_token("m1", "m.", limit), *first = submit(token, "all.slow");
