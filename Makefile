@@ -75,7 +75,7 @@ define simd_rule
 $(BUILD)/%.$(1).o: %.simd.c
 	@mkdir -p $$(@D)
 	@echo CC $$< for $(1)
-	@$$(COMPILE) $(if $(SANITIZE),,-O3) -ffp-contract=fast $(isa_$(1)) -c -o $$@ $$<
+	@$$(COMPILE) -O3 -ffp-contract=fast $(isa_$(1)) -c -o $$@ $$<
 endef
 $(foreach isa,$(ISAS),$(eval $(call simd_rule,$(isa))))
 

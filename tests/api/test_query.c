@@ -195,9 +195,9 @@ static void endless_work_stops(void **state) {
 
 static void memory_is_the_budget(void **state) {
     restart_daemon(SIGTERM, "--memory 64M");
-    static const char *const greedy[] = {COUNTING "SELECT hex(zeroblob(4500)) || i FROM n",
-                                         COUNTING "SELECT hex(zeroblob(4500)) FROM n ORDER BY -i",
-                                         COUNTING "SELECT count(DISTINCT hex(zeroblob(4500)) || i) FROM n"};
+    static const char *const greedy[] = {COUNTING "SELECT hex(zeroblob(200000)) || i FROM n",
+                                         COUNTING "SELECT hex(zeroblob(200000)) FROM n ORDER BY -i",
+                                         COUNTING "SELECT count(DISTINCT hex(zeroblob(200000)) || i) FROM n"};
     for (size_t i = 0; i < sizeof greedy / sizeof *greedy; i++)
         assert_contains(query(greedy[i])->body, "too_large");
     assert_json(query("SELECT count(*) AS n FROM edges"), "rows", "[{'n': 5}]");

@@ -36,7 +36,7 @@ static shop *shop_of(ew_task *t, uint64_t seed, size_t users, size_t items, size
         from[e] = (ew_node)u;
         to[e] = (ew_node)(first_item + (one_sided && i == u ? (i + 1) % items : i));
         s->weights[u * items + i] += weights[e] = 1 + (double)ew_random_below(&r, 4);
-        s->latest[u * items + i] = times[e] = (double)(e / 3);
+        s->latest[u * items + i] = times[e] = floor((double)e / 3);
     }
     for (ew_node u = 0; u < users; u++)
         s->everyone[u] = u;
