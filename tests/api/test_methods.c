@@ -4,6 +4,7 @@
 
 #include "core/base/random.h"
 #include "tests/support/api.h"
+#include "tests/support/sanitizers.h"
 
 enum { MEMBERS = 60 };
 
@@ -94,6 +95,8 @@ static void test_labels_and_threads_change_no_score(void **state) {
 /* Single bonds of three kinds, which only a text column of the edges tells apart. Their kernel matrix takes 96 MB. */
 static void trees_serve_where_the_kernel_has_no_room(void **state) {
     enum { BONDS = 2000, ROOM_A_BOND = 160 };
+    if (UNLESS_SEEKING_RACES(false, true)) /* the tests above share the same work among threads */
+        return;
     char *body = malloc(BONDS * ROOM_A_BOND), *end = body;
     require(body, "no memory");
     for (int i = 0; i < BONDS; i++)

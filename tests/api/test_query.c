@@ -174,8 +174,8 @@ static void sql_only_reads_its_tables(void **state) {
 
 static void endless_work_stops(void **state) {
     assert_contains(query_with(COUNTING "SELECT count(*) FROM n", ", \"timeout\": 0.1")->body, "\"timeout\"");
-    assert_problem(query("SELECT trim(printf('%.900000c', 'a'), printf('%.900000c', 'b') || 'a')"), 400,
-                   "invalid_parameter", "too long together");
+    assert_problem(query("SELECT trim(hex(zeroblob(450000)), hex(zeroblob(450000)) || 'a')"), 400, "invalid_parameter",
+                   "too long together");
     const char *calls = "SELECT length(:x)";
     for (int i = 0; i < 1500; i++)
         calls = text_of("%s,hex(1)", calls);

@@ -169,7 +169,7 @@ TARGETS = {
     "xlsx": Target("PUT /v1/graphs/g?format=xlsx&", [b"\n" + zipped(WORKBOOK), b"\n" + tarred(WORKBOOK)]),
     "dot": reader(
         "dot",
-        '\n/* c */ strict digraph g { s=1; node [k=1] a:p:n -> {b c} -> subgraph s { edge [w=.5] d, e } [weight=2]}',
+        "\n/* c */ strict digraph g { s=1; node [k=1] a:p:n -> {b c} -> subgraph s { edge [w=.5] d, e } [weight=2]}",
         '\n# c\ngraph { graph [x=y]; "a\\"" + "b\\\nc" -- <<b>d</b>> // e\nsubgraph s { -1 } 2 -- subgraph s {} }',
     ),
     "relations": Target(
