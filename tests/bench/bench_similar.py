@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -62,15 +63,21 @@ def recall_of(scores: Any, truth: Any) -> float:
     return float(np.mean(scores >= truth[:, -1:] - 1e-6))
 
 
-def search_all(index: Any, effort: str, vectors: Any, sample: Any, truth: Any) -> float:
-    """The seconds to answer all vectors, at the least effort that reaches a recall of 0.95, which is found for free."""
+def faiss_seconds(kind: str, effort: str, vectors: Any, sample: Any, truth: Any, limit: float) -> float:
+    """To build an index and answer all vectors, at the least effort that reaches a recall of 0.95, which is found for
+    free. The search is timed on every tenth vector. An index whose building alone passes `limit` is given up."""
     import faiss
 
+    index = faiss.index_factory(vectors.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
+    seconds = once(partial(index.train, vectors[::12]))[0]
+    for part in np.array_split(vectors, 20):
+        if (seconds := seconds + once(partial(index.add, part))[0]) > limit:
+            return math.inf
     for value in np.unique(np.geomspace(1, 2048, 45).astype(int)):
         faiss.ParameterSpace().set_index_parameter(index, effort, int(value))
         if recall_of(index.search(vectors[sample], TOP + 1)[0][:, 1:], truth) >= 0.95:
             break
-    return once(lambda: index.search(vectors, TOP + 1))[0]
+    return seconds + 10 * once(partial(index.search, vectors[::10].copy(), TOP + 1))[0]
 
 
 @row
@@ -86,11 +93,9 @@ def knn_million() -> None:
     race = Race(f"10 nearest of each, at recall {recall:.3f}", graph.name, seconds, 2)
     for kind, effort in (("IVF2048,Flat", "nprobe"), ("HNSW16", "efSearch")):
         with race.peer(f"faiss {kind}"):
-            import faiss
-
-            index = faiss.index_factory(vectors.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
-            building = once(partial(index.train, vectors[::16]))[0] + once(partial(index.add, vectors))[0]
-            race.peers[f"faiss {kind}"] = building + search_all(index, effort, vectors, sample, truth)
+            limit = min(race.peers.values(), default=math.inf)
+            if (theirs := faiss_seconds(kind, effort, vectors, sample, truth, limit)) < math.inf:
+                race.peers[f"faiss {kind}"] = theirs
     race.report()
 
 
