@@ -13,6 +13,7 @@ enum {
     TRAINING_ROWS_PER_LIST = 32,
     TRAINING_ITERATIONS = 6,
     RANKED_AT_ONCE = 96,
+    KEPT_RANKS = 4,
     CROWD_SIZE = 1024, /* more queries of one list make several pieces */
 };
 
@@ -29,9 +30,9 @@ typedef struct {
 typedef struct {
     const ew_screen *screen;
     uint32_t count;
-    ew_matrix centroids;  /* [width][count] */
-    ew_knn_panel *panels; /* a centroid's handicap is half of its squared length */
-    list_number *home;    /* [rows]: the list of each target */
+    ew_matrix centroids;             /* [width][count] */
+    ew_knn_panel *panels;            /* a centroid's handicap is half of its squared length */
+    list_number (*near)[KEPT_RANKS]; /* [rows]: the lists nearest to each target, which is in the first */
     grouping members;
 } lists;
 
@@ -155,11 +156,12 @@ static ew_status place_centroids(ew_task *t, lists *l, ew_point_list targets) {
 }
 
 static ew_status fill_lists(ew_task *t, lists *l, ew_point_list targets) {
-    ranking nearest = {l, targets, .by_distance = true, .depth = 1};
+    ranking nearest = {l, targets, .by_distance = true, .depth = KEPT_RANKS};
     EW_TRY(rank_lists(t, &nearest));
-    EW_NEW(t, l->home, l->screen->points.rows);
+    EW_NEW(t, l->near, l->screen->points.rows);
     for (size_t i = 0; i < targets.count; i++)
-        l->home[targets.rows[i]] = nearest.ranked[i];
+        for (size_t rank = 0; rank < KEPT_RANKS; rank++)
+            l->near[targets.rows[i]][rank] = nearest.ranked[rank * targets.count + i];
     return group_rows(t, l->count, targets, nearest.ranked, &l->members);
 }
 
@@ -185,7 +187,7 @@ static ew_status try_probes(ew_task *t, const lists *l, ew_point_list sample, do
         for (size_t rank = 0; rank < l->count; rank++)
             rank_of[all.ranked[rank * sample.count + i]] = rank;
         for (size_t j = 0; j < ew_top_k_count(nearest); j++, neighbors++)
-            found_at[rank_of[l->home[((const ew_keyed *)nearest->items.data)[j].index]]]++;
+            found_at[rank_of[l->near[((const ew_keyed *)nearest->items.data)[j].index][0]]]++;
     }
     for (; p->recall < recall && p->probes < max_probes; p->probes++) {
         found += found_at[p->probes];
@@ -243,11 +245,25 @@ static ew_status complete_short_answers(ew_task *t, const ew_screen *s, ew_point
     return ew_screen_compare_all(t, s, (ew_point_list){rows, count}, targets);
 }
 
+/* Queries that are targets too had their first few lists ranked when they were put into one. */
+static ew_status rank_probes(ew_task *t, ranking *r) {
+    bool known = r->by_distance && r->depth <= KEPT_RANKS;
+    for (size_t i = 0; known && i < r->of.count; i++)
+        known = isfinite(r->lists->screen->handicaps[r->of.rows[i]]);
+    if (!known)
+        return rank_lists(t, r);
+    EW_NEW(t, r->ranked, r->depth * r->of.count);
+    for (size_t i = 0; i < r->of.count; i++)
+        for (size_t rank = 0; rank < r->depth; rank++)
+            r->ranked[rank * r->of.count + i] = r->lists->near[r->of.rows[i]][rank];
+    return EW_OK;
+}
+
 static ew_status probe_all(ew_task *t, const lists *l, ew_point_list queries, ew_point_list targets, size_t probes) {
     ranking r = probes_of(l, queries, probes);
     ew_phases phases = ew_phases_begin(t, (double)probes + 5);
     ew_phase(&phases, NULL, 4);
-    EW_TRY(rank_lists(t, &r));
+    EW_TRY(rank_probes(t, &r));
     for (size_t round = 0; round < probes; round++) {
         ew_phase(&phases, NULL, 1);
         EW_TRY(probe(t, l, queries, r.ranked + round * queries.count));
