@@ -1,5 +1,7 @@
 #include "core/linalg/matvec.h"
 
+#include "core/base/lane_sum.h"
+
 enum { COLUMNS_AT_ONCE = 4 };
 
 static inline void store(float *c, float sum, ew_gemm_scalars scalars) {
@@ -8,18 +10,6 @@ static inline void store(float *c, float sum, ew_gemm_scalars scalars) {
 
 static inline ew_vf32 load(const float *at) {
     return *(const ew_vf32 *)at;
-}
-
-static inline float sum_of_lanes(ew_vf32 x) {
-    typedef float four __attribute__((vector_size(16)));
-    union {
-        ew_vf32 whole;
-        four parts[EW_LANES32 / 4];
-    } split = {x};
-    four sum = split.parts[0];
-    for (size_t i = 1; i < EW_COUNT(split.parts); i++)
-        sum += split.parts[i];
-    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
 }
 
 /* A row's last vector overlaps the one before, and counts only in the lanes that are new. */
@@ -32,7 +22,7 @@ static void dot_rows(ew_strided a, const float *b, ew_gemm_scalars scalars, floa
         ew_vf32 sums = (ew_vf32)((ew_vi32)(load(row + last) * load(b + last)) & is_new);
         for (size_t k = 0; k < last; k += EW_LANES32)
             sums += load(row + k) * load(b + k);
-        store(c + i, sum_of_lanes(sums), scalars);
+        store(c + i, ew_sum_of_lanes(sums), scalars);
     }
 }
 

@@ -1,19 +1,8 @@
 #include "core/gnn/ops/layer_norm.h"
 
-#include "core/base/branchless.h"
+#include "core/base/lane_sum.h"
 
-/* Four at a time, so that each row waits for a few additions and not for one in each lane. */
-static inline float add_lanes(ew_vf32 v) {
-    typedef float quad __attribute__((vector_size(4 * sizeof(float))));
-    union {
-        ew_vf32 whole;
-        quad parts[EW_LANES32 / 4];
-    } lanes = {v};
-    quad sum = lanes.parts[0];
-    for (size_t i = 1; i < EW_COUNT(lanes.parts); i++)
-        sum += lanes.parts[i];
-    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
-}
+#include "core/base/branchless.h"
 
 /* The mean of a[j] · b[j], or of a[j] if b is NULL. */
 static inline float mean_of(const float *a, const float *b, size_t width) {
@@ -25,7 +14,7 @@ static inline float mean_of(const float *a, const float *b, size_t width) {
             terms *= *(const ew_vf32 *)(b + j);
         sums += terms;
     }
-    float sum = add_lanes(sums);
+    float sum = ew_sum_of_lanes(sums);
     for (; j < width; j++)
         sum += b ? a[j] * b[j] : a[j];
     return sum / (float)width;
