@@ -1,8 +1,7 @@
 #include "core/gnn/ops/layer_norm.h"
 
-#include "core/base/lane_sum.h"
-
 #include "core/base/branchless.h"
+#include "core/base/lane_sum.h"
 
 /* The mean of a[j] · b[j], or of a[j] if b is NULL. */
 static inline float mean_of(const float *a, const float *b, size_t width) {
